@@ -1,0 +1,1 @@
+"""All the motion, with no Blender: the standard library and NumPy only."""

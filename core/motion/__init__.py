@@ -1,0 +1,1 @@
+"""From beats to a pose: travel, footsteps, body curves and inverse kinematics."""
