@@ -1,0 +1,1 @@
+"""Our own figure and sets, built by code. What they build is CC0."""
