@@ -1,0 +1,152 @@
+"""Everything that some shots need from a scene."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from ...core.shot import Shot
+from ...core.stage import Stage
+from ...core.terrain.ground import Plane
+from .animation import last_key, may_move, read_places
+from .belonging import armatures_of, cutters, widgets
+from .curves import read_curve
+from .geometry import Piece, keep, mesh_of, read_pieces
+from .movers import carriers, split_movers
+from .names import Named, revealed
+
+_LEVEL = Plane()
+
+
+def read_stage(
+    scene: bpy.types.Scene,
+    characters: Collection[bpy.types.Object],
+    ground: Sequence[str] | None = None,
+    shots: Iterable[Shot] = (),
+    frames: tuple[int, int] | None = None,
+) -> Stage:
+    """Read the set, and the curves, tracks and surfaces that the shots name.
+
+    `ground` names objects or collections; by default it is all that is visible and belongs to no
+    armature. `frames` are the first and the least last one; by default the scene's. The grounds
+    that come back are the same objects, with their indexes, until their geometry changes.
+    """
+    named = Named(scene)
+    named.add_ground(ground or ())
+    for shot in shots:
+        named.add_shot(shot)
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    with revealed(scene, layer, named.hidden(layer)):
+        with bpy.context.temp_override(scene=scene, view_layer=layer):
+            graph = bpy.context.evaluated_depsgraph_get()
+        choice = _Choice(named, characters)
+        pieces = read_pieces(graph, choice.wants)
+        curves = _curves(named, graph)
+        choice.check(pieces)
+        if named.problems:
+            raise InputError(*dict.fromkeys(named.problems))
+        first, last = frames or (scene.frame_start, scene.frame_end)
+        now, places = _places(scene, graph, pieces, named.tracks.values(), (first, last))
+    walked = [piece for piece in pieces if choice.is_ground(piece.owner, piece.source)]
+    still, movers = split_movers(walked, now, places)
+    stage = Stage(
+        ground=mesh_of(still) if walked else _LEVEL,
+        fps=scene.render.fps / scene.render.fps_base,
+        first_frame=first,
+        unit_scale=1.0 if scene.unit_settings.system == "NONE" else _unit_scale(scene),
+        curves=curves,
+        tracks={n: places.get(o, now[o][None])[:, :3, 3].copy() for n, o in named.tracks.items()},
+        surfaces={
+            name: _at_first_frame(_within(pieces, members), now, places)
+            for name, members in named.surfaces.items()
+        },
+        movers=tuple(movers),
+    )
+    keep(pieces, [stage.ground, *stage.surfaces.values(), *(mover.ground for mover in movers)])
+    return stage
+
+
+class _Choice:
+    """Which meshes are walked on or touched."""
+
+    def __init__(self, named: Named, characters: Collection[bpy.types.Object]) -> None:
+        self._named, self._characters = named, set(characters)
+        self._ground = set().union(*named.ground.values())
+        self._touched = set().union(*named.surfaces.values())
+        self._tools = widgets() | cutters(named.scene.objects) | named.followed
+        self._verdicts: dict[Any, bool] = {}
+
+    def wants(self, owner: bpy.types.Object, source: bpy.types.Object) -> bool:
+        return owner in self._touched or self.is_ground(owner, source)
+
+    def is_ground(self, owner: bpy.types.Object, source: bpy.types.Object) -> bool:
+        if self._ground and owner not in self._ground:
+            return False
+        return self._is_set(owner) and (source == owner or self._is_set(source))
+
+    def _is_set(self, obj: bpy.types.Object) -> bool:
+        if obj not in self._verdicts:
+            if obj in self._ground and obj in self._named.singled_out:
+                self._verdicts[obj] = self._characters.isdisjoint(armatures_of(obj))
+            else:
+                self._verdicts[obj] = obj not in self._tools and not any(armatures_of(obj))
+        return self._verdicts[obj]
+
+    def check(self, pieces: Sequence[Piece]) -> None:
+        """Note each name that turned out to have no faces."""
+        walked = {piece.owner for piece in pieces if self.is_ground(piece.owner, piece.source)}
+        self._named.problems += [
+            f"Ground '{name}' has no faces other than a character's. Name the set's meshes."
+            for name, members in self._named.ground.items()
+            if walked.isdisjoint(members)
+        ] + [
+            f"The surface to touch '{name}' has no faces. Name a mesh."
+            for name, members in self._named.surfaces.items()
+            if not _within(pieces, members)
+        ]
+
+
+def _unit_scale(scene: bpy.types.Scene) -> float:
+    """As typed: Blender keeps 0.001 as 0.0010000000475."""
+    return float(f"{scene.unit_settings.scale_length:.7g}")
+
+
+def _within(pieces: Sequence[Piece], members: Collection[Any]) -> list[Piece]:
+    return [piece for piece in pieces if piece.owner in members]
+
+
+def _curves(named: Named, graph: bpy.types.Depsgraph) -> dict[str, Floats]:
+    curves = {}
+    for name, obj in named.curves.items():
+        try:
+            curves[name] = read_curve(obj, graph)
+        except InputError as error:
+            named.problems += error.problems
+    return curves
+
+
+def _places(
+    scene: bpy.types.Scene,
+    graph: bpy.types.Depsgraph,
+    pieces: Sequence[Piece],
+    tracked: Iterable[bpy.types.Object],
+    frames: tuple[int, int],
+) -> tuple[dict[Any, Floats], dict[Any, Floats]]:
+    """Present matrices where they will be needed, and every frame's for what may move."""
+    chains = [*map(carriers, pieces), *([obj] for obj in tracked)]
+    moving = {obj for obj in set().union(*chains) if may_move(obj)}
+    needed = {obj for chain in chains if not moving.isdisjoint(chain) for obj in chain}
+    now = {
+        obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in {*needed, *tracked}
+    }
+    span = range(frames[0], last_key(moving, max(frames)) + 1)
+    return now, read_places(scene, graph, moving, span)
+
+
+def _at_first_frame(
+    pieces: Sequence[Piece], now: dict[Any, Floats], places: dict[Any, Floats]
+) -> Any:
+    return mesh_of(split_movers(pieces, now, {o: path[:1] for o, path in places.items()})[0])

@@ -1,0 +1,164 @@
+"""Downward rays: a tree of grids in plan that grows only where it is asked.
+
+BVHTree answers one ray a call; this answers a batch in a few dozen array operations, in double
+precision, and what it answers does not depend on how far it has grown.
+"""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .growing import put, spread
+from .raster import cells_under
+from .shapes import Window, normals_of
+
+BITS = 40
+"""The plan is 2 ** BITS whole steps across."""
+UNREAD = -1
+MOST_READ = 6000
+"""Triangles taken from the mesh at once; a square with more is divided unread."""
+CROWDED = 12
+SEAM = 2e-6
+"""The share of its size by which a triangle is widened, to close cracks left by rounding."""
+MOST_PAIRS = 500_000
+_FIRST, _SHIFT, _MASK, _START, _COUNT, _DEPTH, _X, _Y, _SIZE = range(9)
+
+
+class Source(Protocol):
+    """Where the triangles come from."""
+
+    def count(self, window: Window) -> int:
+        """About how many triangles are in a window."""
+
+    def corners(self, window: Window) -> Floats:
+        """(n, 3, 3) triangles in a window."""
+
+
+class Columns:
+    """The triangles over each square of the plan.
+
+    A row of `_nodes` is a square: its first child, the shift and mask that pick a child from a
+    position, its stretch of `_members`, its depth, its corner, and log2 of its size (0: never
+    divide it). A leaf is its own only child, so a whole batch can descend together.
+    """
+
+    def __init__(self, bounds: Floats) -> None:
+        extent = max(float((bounds[1] - bounds[0])[:2].max()), 1e-9)
+        self._origin: Floats = bounds[0, :2] - 0.01 * extent
+        self._scale = 2.0**BITS / (1.02 * extent)
+        self._nodes: Ints = np.array([[0, 0, 0, 0, UNREAD, 0, 0, 0, BITS]], np.int64)
+        self._members: Ints = np.zeros(1, np.int64)
+        self._planes: Floats = np.zeros((1, 9))
+        self._plans: Floats = np.zeros((1, 3, 2))
+        self._used = {"nodes": 1, "members": 0, "planes": 0}
+        self._depth = 0
+
+    def heights(self, source: Source, points: Floats, depth: float) -> Floats:
+        """(n,) z of the first surface at most `depth` below each point, else NaN."""
+        leaves = self._leaves(source, points)
+        counts = leaves[:, _COUNT]
+        if counts.sum() > MOST_PAIRS and len(points) > 1:
+            halves = np.array_split(points, 2)
+            return np.concatenate([self.heights(source, half, depth) for half in halves])
+        owners, rows = spread(leaves[:, _START], counts)
+        x0, y0, z0, ux, uy, vx, vy, uz, vz = self._planes.take(self._members[rows], axis=0).T
+        x, y, top = points.T.repeat(counts, axis=1)
+        x, y = x - x0, y - y0
+        u, v = x * ux + y * uy, x * vx + y * vy
+        z = z0 + u * uz + v * vz
+        hits = np.flatnonzero(
+            (np.minimum(u, v) >= -SEAM) & (u + v <= 1 + SEAM) & (z <= top) & (top - z <= depth)
+        )
+        # Of several writes to one place the last stays, so write the highest last.
+        hits = hits[z[hits].argsort()]
+        found = np.full(len(points), np.nan)
+        found[owners[hits]] = z[hits]
+        return found
+
+    def _leaves(self, source: Source, points: Floats) -> Ints:
+        steps = (points[:, :2].T - self._origin[:, None]) * self._scale
+        x, y = np.fmin(np.fmax(steps, 0), 2.0**BITS - 1).astype(np.int64)
+        while True:
+            at = np.zeros(len(points), np.int64)
+            for _ in range(self._depth):
+                first, shift, mask = self._nodes.take(at, axis=0).T[:3]
+                at = first + (x >> shift & mask) * (mask + 1) + (y >> shift & mask)
+            leaves: Ints = self._nodes.take(at, axis=0)
+            if not self._grow(source, at, leaves):
+                return leaves
+
+    def _grow(self, source: Source, at: Ints, leaves: Ints) -> bool:
+        """Read the unread squares, and divide those for which that is cheaper than not to."""
+        counts = leaves[:, _COUNT]
+        if counts.min() >= 0 and counts.sum() < CROWDED * len(at) + 1000:
+            return False
+        nodes, rays = np.unique(at, return_counts=True)
+        counts, sizes = self._nodes[nodes, _COUNT], self._nodes[nodes, _SIZE]
+        dear = (counts > CROWDED) & (counts * rays > 1000) & (sizes > 0)
+        for node in nodes[counts == UNREAD].tolist():
+            self._read(source, node)
+        for node in nodes[dear].tolist():
+            start, count = self._nodes[node, [_START, _COUNT]]
+            self._sort(node, self._members[start : start + count])
+        return bool(dear.any() or (counts == UNREAD).any())
+
+    def _read(self, source: Source, node: int) -> None:
+        x, y, size = self._nodes[node, _X:].tolist()
+        box = np.array([[0, 0, -np.inf], [0, 0, np.inf]])
+        box[:, :2] = (np.array([[-1e-3], [1.001]]) * 2.0**size + (x, y)) / self._scale
+        box[:, :2] += self._origin
+        count = source.count(Window(box))
+        # A heap of triangles on one spot never thins out, however finely it is divided.
+        if count > MOST_READ and size > 16:
+            bits = min(math.ceil(math.log(count / MOST_READ, 4)) + 1, 6)
+            self._divide(node, bits, 0, np.full(4**bits, UNREAD))
+            return
+        corners = source.corners(Window(box))
+        normals = normals_of(corners)
+        corners = corners[np.abs(normals[:, 2]) > 1e-6 * np.abs(normals).sum(axis=1)]
+        start = self._used["planes"]
+        self._planes = put(self._planes, start, _planes(corners))
+        self._plans = put(self._plans, start, (corners[:, :, :2] - self._origin) * self._scale)
+        self._used["planes"] += len(corners)
+        self._sort(node, np.arange(start, start + len(corners)))
+
+    def _sort(self, node: int, members: Ints) -> None:
+        """Divide a square, and deal its triangles out to the parts."""
+        x, y, size = self._nodes[node, _X:].tolist()
+        bits = min(max(math.ceil(math.log(len(members) + 1, 4)), 3), 6, size)
+        plans = (self._plans[members] - (x, y)) / 2.0 ** (size - bits)
+        owners, across, along = cells_under(plans, (2**bits, 2**bits), pad=1e-2)
+        cells = (across << bits) + along
+        counts = np.bincount(cells, minlength=4**bits)
+        start = self._used["members"]
+        self._members = put(self._members, start, members[owners[cells.argsort()]])
+        self._used["members"] += len(cells)
+        first = self._divide(node, bits, start + counts.cumsum() - counts, counts)
+        if counts.mean() > 0.4 * len(members) or size - bits < 12:
+            self._nodes[first : first + len(counts), _SIZE] = 0
+
+    def _divide(self, node: int, bits: int, starts: Ints | int, counts: Ints) -> int:
+        x, y, size = self._nodes[node, _X:].tolist()
+        first, index, shift = self._used["nodes"], np.arange(4**bits), size - bits
+        children = np.zeros((len(index), 9), np.int64)
+        children[:, _FIRST], children[:, _SIZE] = first + index, shift
+        children[:, _START], children[:, _COUNT] = starts, counts
+        children[:, _DEPTH] = self._nodes[node, _DEPTH] + 1
+        children[:, _X] = x + (index >> bits << shift)
+        children[:, _Y] = y + (index % 2**bits << shift)
+        self._nodes = put(self._nodes, first, children)
+        self._nodes[node, :3] = first, shift, 2**bits - 1
+        self._used["nodes"] += len(index)
+        self._depth = max(self._depth, int(children[0, _DEPTH]))
+        return first
+
+
+def _planes(corners: Floats) -> Floats:
+    """(n, 9): a corner, the map from plan to barycentric coordinates, and the edges' rises."""
+    first = corners[:, 0].T
+    one, other = corners[:, 1].T - first, corners[:, 2].T - first
+    inverse = np.array([other[1], -other[0], -one[1], one[0]])
+    inverse /= one[0] * other[1] - one[1] * other[0]
+    return np.vstack([first, inverse, one[2], other[2]]).T

@@ -1,0 +1,35 @@
+"""Arrays that are added to piece by piece."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+
+def put(store: Floats, start: int, rows: Floats) -> Floats:
+    """Write rows from `start`, and return the store or, if it was too short, a longer copy."""
+    end = start + len(rows)
+    if end > len(store):
+        longer = np.zeros((2 * end, *store.shape[1:]), store.dtype)
+        longer[:start] = store[:start]
+        store = longer
+    store[start:end] = rows
+    return store
+
+
+def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every member of some ranges of integers: which range it is from, and its value."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) + (starts - counts.cumsum() + counts).repeat(counts)
+
+
+def run_starts(values: Ints) -> Ints:
+    """The index at which each run of equal values begins."""
+    first = np.ones(len(values), bool)
+    first[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(first)
+
+
+def least_of_each(groups: Ints, values: Floats) -> Ints:
+    """The index of the least value in each group, by ascending group; the first wins a tie."""
+    order = np.lexsort((values, groups))
+    return order[run_starts(groups[order])]

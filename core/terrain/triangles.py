@@ -1,0 +1,63 @@
+"""Rays and points against triangles, row by row."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .columns import SEAM
+from .growing import least_of_each
+from .shapes import corner_range, cross, dot, normals_of
+
+
+def first_hits(
+    corners: Floats, origins: Floats, directions: Floats, near: Floats, far: Floats
+) -> tuple[Ints, Ints]:
+    """The rays that meet a triangle between two distances, and the first that each meets."""
+    ends = origins + directions * near[:, None], origins + directions * far[:, None]
+    ray_low, ray_high = np.minimum(*ends).T[:, :, None], np.maximum(*ends).T[:, :, None]
+    low, high = corner_range(corners)
+    pad = SEAM * (high - low).sum(axis=1)
+    close = (ray_low <= (high.T + pad)[:, None]) & (ray_high >= (low.T - pad)[:, None])
+    rays, faces = np.nonzero(close[0] & close[1] & close[2])
+    corners, directions = corners[faces], directions[rays]
+    one, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    offset = origins[rays] - corners[:, 0]
+    # Möller and Trumbore's test.
+    p, q = cross(directions, other), cross(offset, one)
+    with np.errstate(all="ignore"):
+        volume = dot(one, p)
+        u, v, t = dot(offset, p) / volume, dot(directions, q) / volume, dot(other, q) / volume
+        inside = (np.minimum(u, v) >= -SEAM) & (u + v <= 1 + SEAM)
+    hits = np.flatnonzero(inside & (t >= near[rays]) & (t <= far[rays]))
+    hits = hits[least_of_each(rays[hits], t[hits])]
+    return rays[hits], faces[hits]
+
+
+def meet_planes(corners: Floats, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
+    """How far each ray goes to its triangle's plane, and the unit normal that faces it."""
+    normals = normals_of(corners)
+    with np.errstate(all="ignore"):
+        closing = dot(normals, directions)
+        distances = dot(normals, corners[:, 0] - origins) / closing
+        normals *= (-np.sign(closing) / np.sqrt(dot(normals, normals)))[:, None]
+    grazing = ~np.isfinite(distances)
+    distances[grazing], normals[grazing] = np.inf, 0
+    return np.maximum(distances, 0), normals
+
+
+def nearest_on(corners: Floats, point: Floats) -> tuple[Floats, Floats] | None:
+    """The nearest point of any triangle that has an area, and its unit normal on that side."""
+    normals = normals_of(corners)
+    areas = np.sqrt(dot(normals, normals))
+    corners, normals = corners[areas > 0], normals[areas > 0] / areas[areas > 0, None]
+    if not len(corners):
+        return None
+    edges, offsets = np.roll(corners, -1, axis=1) - corners, point - corners
+    on_edges = corners + edges * (dot(offsets, edges) / dot(edges, edges)).clip(0, 1)[..., None]
+    above = dot(offsets[:, 0], normals)
+    over = (dot(np.cross(edges, offsets), normals[:, None]) >= 0).all(axis=1)
+    on_face = np.where(over[:, None], point - normals * above[:, None], on_edges[:, 0])
+    places = np.concatenate([on_face[:, None], on_edges], axis=1)
+    apart = np.linalg.norm(places - point, axis=2)
+    # Of faces that share the nearest edge, take the one turned most towards the point.
+    face = int(np.argmin(apart.min(axis=1) - 1e-6 * np.abs(above)))
+    return places[face, apart[face].argmin()], normals[face] * (1 if above[face] >= 0 else -1)
