@@ -11,11 +11,13 @@ from .trunk import head
 
 _SKULL = np.array([0.0, 0.004, 1.738])
 _CLEAR = (
-    (_SKULL, (0.085, 0.109, 0.095)),
+    (_SKULL, (0.084, 0.107, 0.094)),
     ((0.0, 0.0, 1.68), (0.084, 0.1, 0.09)),
-    ((0.0, 0.02, 1.40), (0.25, 0.142, 0.175)),
+    ((0.0, 0.02, 1.40), (0.25, 0.136, 0.17)),
 )
 """Middle and radii of the ellipsoids that the hair lies on: skull, jaw, and the shoulders."""
+_SQUARE = 2.25
+"""Their exponent: a head is a little boxier than an ellipsoid."""
 _STEPS = 60
 
 
@@ -24,20 +26,18 @@ def _roots(count: int, random: np.random.Generator) -> Floats:
     grid = head().points
     corner = grid[:-1].reshape(-1, 3)
     up, along = grid[1:].reshape(-1, 3) - corner, np.roll(grid, -1, 1)[:-1].reshape(-1, 3) - corner
-    x, y, z = (corner + (up + along) / 2).T
+    _, y, z = (corner + (up + along) / 2).T
     hairline = np.interp(y, (-0.085, -0.045, -0.01, 0.03, 0.07), (1.782, 1.765, 1.73, 1.715, 1.675))
-    # Nothing else lies over the hairline and the parting, so more strands start there.
-    bare = np.exp(-(((z - hairline) / 0.012) ** 2)) * (y < 0) + np.exp(-((x / 0.01) ** 2)) * (
-        z > 1.8
-    )
-    area = np.linalg.norm(np.cross(up, along), axis=1) * (z > hairline) * (1 + 4 * bare)
+    # Nothing else lies over the hairline, so more strands start there.
+    bare = np.exp(-(((z - hairline) / 0.012) ** 2)) * (y < 0)
+    area = np.linalg.norm(np.cross(up, along), axis=1) * (z > hairline) * (1 + 7 * bare)
     quad = random.choice(len(area), count, p=area / area.sum())
     u, v = random.random((2, count, 1))
     return np.asarray(corner[quad] + u * up[quad] + v * along[quad])
 
 
 def _comb(roots: Floats, lengths: Floats, layer: Floats) -> Floats:
-    """(strands, _STEPS + 1, 3): parted in the middle, swept off the face, and let fall."""
+    """(strands, _STEPS + 1, 3): swept back off the face and let fall."""
     path = [roots]
     side = np.sign(roots[:, 0])
     for step in range(1, _STEPS + 1):
@@ -45,14 +45,14 @@ def _comb(roots: Floats, lengths: Floats, layer: Floats) -> Floats:
         x, y, z = at.T
         forward = ease(y, 0.075, -0.05) * ease(z, 1.5, 1.6)
         crown = ease(z, 1.76, 1.82)
-        across = side * crown * (0.1 + 0.7 * forward) - 3.2 * x * ease(z, 1.72, 1.6)
+        across = side * crown * 0.35 * forward - 2.4 * x * ease(z, 1.72, 1.6)
         way = np.stack(
             [across, 1.3 * forward + 0.6 * crown, np.maximum(crown, forward) * 0.8 - 1], 1
         )
         at = at + way / np.linalg.norm(way, axis=1, keepdims=True) * lengths / _STEPS
         for middle, radii in _CLEAR:
             offset = at - middle
-            depth = np.linalg.norm(offset / (radii + layer * min(1, step / 6)), axis=1)
+            depth = np.linalg.norm(offset / (radii + layer * min(1, step / 6)), _SQUARE, axis=1)
             # Over the crown it is drawn down onto the skull as well as pushed out of it.
             hugging = (middle is _SKULL) & (at[:, 2] > _SKULL[2])
             at = middle + offset / np.where(hugging, depth, np.minimum(depth, 1))[:, None]

@@ -1,0 +1,60 @@
+# Every target installs what it needs. See docs/development.md.
+BPY ?= 4.5
+WORKERS ?= 2
+GAITSMITH_CACHE ?= $(HOME)/.cache/gaitsmith
+export GAITSMITH_CACHE
+
+PYTHON := "$(GAITSMITH_CACHE)/bpy-$(BPY)/bin/python"
+HERE := $(PYTHON) scripts/checkout.py $(PYTHON)
+PYTEST := $(PYTHON) -m pytest -q -n $(WORKERS) --dist loadfile
+
+.PHONY: help environment demo test test-slow test-addon test-installed test-window lint format \
+	build bench docs pictures
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+environment:
+	@command -v python3 >/dev/null || { \
+	  echo "Python 3.11 is needed. On Debian 12, run: sudo apt-get install python3-venv" >&2; exit 1; }
+	@python3 scripts/environment.py $(BPY) >/dev/null
+
+demo: environment ## Bake the mannequin over uneven ground into out/demo
+	$(HERE) scripts/demo.py out/demo
+
+test: environment ## Test the core and the add-on
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: environment ## Run the tests that `test` leaves out, packaging among them
+	$(PYTEST) -m slow $(ARGS)
+
+test-addon: environment ## Test the add-on alone; BPY=4.2 or BPY=5.2 for another Blender
+	$(PYTEST) -m "not slow" tests/addon $(ARGS)
+
+test-installed: environment ## Test the installed zip inside the `blender` on PATH
+	$(PYTHON) scripts/installed.py -q $(ARGS)
+
+test-window: environment ## Test the sidebar in a window of that `blender`, under xvfb
+	$(PYTHON) -m pytest -q tests/blender $(ARGS)
+
+lint: environment ## Check style and types
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) scripts/typecheck.py
+
+format: environment ## Put the style right
+	$(PYTHON) -m ruff check --fix-only .
+	$(PYTHON) -m ruff format .
+
+build: environment ## Make the extension's zip and the wheel in dist
+	$(PYTHON) scripts/extension.py dist
+	$(PYTHON) -m build --outdir dist
+
+bench: environment ## Measure speed against the targets; ARGS=name for one benchmark
+	$(PYTHON) bench $(ARGS)
+
+docs: environment ## Write docs/parameters.md from the declarations
+	page=$$($(HERE) -m gaitsmith parameters --markdown) && printf '%s\n' "$$page" > docs/parameters.md
+
+pictures: environment ## Render docs/images; ARGS=name for one picture
+	$(HERE) scripts/pictures.py $(ARGS)
