@@ -1,0 +1,31 @@
+"""The command line. Only the modules that open scenes import Blender."""
+
+from typing import Any
+
+_handles: list[Any] = []
+
+
+def register() -> None:
+    """Offer `blender -c gaitsmith`."""
+    import bpy
+
+    _handles.append(bpy.utils.register_cli_command("gaitsmith", _run))
+
+
+def unregister() -> None:
+    """Withdraw the command."""
+    import bpy
+
+    while _handles:
+        bpy.utils.unregister_cli_command(_handles.pop())
+
+
+def is_registered() -> bool:
+    """Whether the add-on is enabled in this process."""
+    return bool(_handles)
+
+
+def _run(arguments: list[str]) -> int:
+    from .cli import run
+
+    return run(arguments)

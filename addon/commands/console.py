@@ -1,0 +1,108 @@
+"""What a command shows: its own lines and progress, without Blender's chatter."""
+
+import ctypes
+import os
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+
+def say(*lines: str) -> None:
+    """Print results on standard output."""
+    _write(sys.stdout, "".join(f"{line}\n" for line in lines))
+
+
+def tell(*lines: str) -> None:
+    """Print remarks on standard error."""
+    _write(sys.stderr, "".join(f"{line}\n" for line in lines))
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """A bone named in Japanese must not end a command on a console that cannot show it."""
+    encoding = stream.encoding or "utf-8"
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+    stream.flush()
+
+
+class Progress:
+    """A bar on a terminal, and a line now and then in a log. Quick work shows nothing."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._started = stream, time.monotonic()
+        self._live = stream.isatty()
+        self._state = ("Starting", 0, 0)
+        self._width = 0
+        self._lock = threading.Lock()
+
+    def __call__(self, doing: str, done: int = 0, total: int = 0) -> None:
+        """Say what is being done and, where it can be counted, how much of it."""
+        self._state = (doing, done, total)
+
+    def note(self, line: str) -> None:
+        """Print a line that stays."""
+        self._replace(line, "\n")
+
+    def _tick(self, finished: threading.Event) -> None:
+        pause = 0.5 if self._live else 3.0
+        while not finished.wait(pause):
+            pause = 0.2 if self._live else min(pause * 1.5, 30)
+            self._show()
+        if self._width:
+            self._replace("", "\r")
+
+    def _show(self) -> None:
+        doing, done, total = self._state
+        bar = f" [{'#' * (20 * done // total):<20}] {done}/{total}" if total else ""
+        line = f"{doing}{bar} {time.monotonic() - self._started:.0f} s"
+        if self._live:
+            self._replace(line[: shutil.get_terminal_size().columns - 1], "")
+        else:
+            self.note(line)
+
+    def _replace(self, line: str, end: str) -> None:
+        with self._lock, suppress(OSError):
+            _write(self._stream, "\r" * bool(self._width) + line.ljust(self._width) + end)
+            self._width = 0 if end else len(line)
+
+
+@contextmanager
+def working(verbose: bool = False) -> Iterator[Progress]:
+    """Show progress on standard error and, unless `verbose`, nothing else."""
+    with os.fdopen(os.dup(2), "w") as stream, _silenced(() if verbose else (1, 2)):
+        progress, finished = Progress(stream), threading.Event()
+        ticker = threading.Thread(target=progress._tick, args=(finished,), daemon=True)
+        ticker.start()
+        try:
+            yield progress
+        finally:
+            finished.set()
+            ticker.join()
+
+
+@contextmanager
+def _silenced(descriptors: tuple[int, ...]) -> Iterator[None]:
+    """Blender prints from C, so it is the descriptors that must be turned away."""
+    _flush()
+    originals = {descriptor: os.dup(descriptor) for descriptor in descriptors}
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    try:
+        for descriptor in descriptors:
+            os.dup2(nowhere, descriptor)
+        yield
+    finally:
+        _flush()
+        os.close(nowhere)
+        for descriptor, original in originals.items():
+            os.dup2(original, descriptor)
+            os.close(original)
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    with suppress(OSError):
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)

@@ -1,0 +1,1 @@
+"""Jobs: the files that say what to bake, and the files that a bake leaves."""

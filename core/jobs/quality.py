@@ -1,0 +1,86 @@
+"""Figures that say whether a bake is sound, measured on the bones as Blender plays them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..beats import Follow, Jump, MoveTo, Steer
+from ..body import SIDES
+from ..pose import Pose
+from ..stage import Stage
+from .recording import Performance
+
+_LEG = ("thigh", "shin", "foot")
+
+
+def quality_of(
+    performance: Performance, bones: Mapping[str, Floats], stage: Stage
+) -> dict[str, float | None]:
+    """Each is the worst over the shot, or None where it has no meaning."""
+    motion, millimetres = performance.motion, 1000 * stage.unit_scale
+    joints = {role: matrices[:, :3, 3] for role, matrices in bones.items()}
+    soles = [sole_points(motion.pose, bones, side) for side in SIDES]
+    hips = (joints["thigh.L"] + joints["thigh.R"]) / 2 * stage.unit_scale
+    solved = motion.pose.positions()
+    legs = [f"{part}.{side}" for part in _LEG for side in SIDES]
+    lengths = {
+        "foot_slide_mm": None if stage.movers else max(map(_slide, soles, motion.contacts.T)),
+        "foot_sink_mm": _sink(np.concatenate(soles, axis=1), motion.pose.body.leg, stage),
+        "leg_error_mm": max(_longest(joints[role] - solved[role]) for role in legs),
+        "arrival_miss_mm": _miss(performance, joints),
+    }
+    figures = {name: value and value * millimetres for name, value in lengths.items()}
+    figures |= {
+        "leg_stretch_percent": 100 * max(_stretch(joints, side) for side in SIDES),
+        "top_speed_m_s": _longest(np.diff(hips[:, :2], axis=0)) * stage.fps,
+        "hip_acceleration_m_s2": _longest(np.diff(hips, 2, axis=0)) * stage.fps**2,
+    }
+    return {name: value and round(value, 3) for name, value in figures.items()}
+
+
+def sole_points(pose: Pose, bones: Mapping[str, Floats], side: str) -> Floats:
+    """(frames, 3, 3): heel, ball and tip, placed on the first frame and carried by the bones."""
+    body, foot = pose.body, f"foot.{side}"
+    toe = f"toe.{side}" if f"toe.{side}" in bones else foot
+    ball = body.ball if toe == foot else float((body.joints[foot] - body.joints[toe])[1])
+    solved, points = pose.positions(), []
+    for role, ahead in ((foot, -body.heel), (foot, ball), (toe, body.tip)):
+        neutral = body.joints[foot] - (0, ahead, body.ankle_height[SIDES.index(side)])
+        first = solved[role][0] + pose.rotation(role)[0] @ (neutral - body.joints[role])
+        points.append((bones[role] @ np.linalg.solve(bones[role][0], [*first, 1]))[:, :3])
+    return np.stack(points, axis=1)
+
+
+def _longest(vectors: Floats) -> float:
+    return float(np.linalg.norm(vectors, axis=-1).max(initial=0))
+
+
+def _slide(sole: Floats, contact: Mask) -> float:
+    """A rolling foot always has a point at rest: add up, over a stance, what the stillest moves."""
+    moves = np.linalg.norm(np.diff(sole[..., :2], axis=0), axis=-1).min(axis=1)
+    planted = contact[1:] & contact[:-1]
+    return float(np.bincount(np.cumsum(~planted), moves * planted).max(initial=0))
+
+
+def _sink(soles: Floats, leg: float, stage: Stage) -> float:
+    points, above = soles.reshape(-1, 3), 0.1 * leg
+    floors = stage.ground.heights(points + np.array([0, 0, above]), above)
+    return float(np.nan_to_num(floors - points[:, 2]).max(initial=0))
+
+
+def _stretch(joints: Mapping[str, Floats], side: str) -> float:
+    leg = np.stack([joints[f"{part}.{side}"] for part in _LEG])
+    lengths = np.linalg.norm(np.diff(leg, axis=0), axis=-1)
+    return float(np.abs(lengths / lengths[:, :1] - 1).max())
+
+
+def _miss(performance: Performance, joints: Mapping[str, Floats]) -> float | None:
+    """From between the ankles on the last frame to the last destination, along the ground."""
+    beats = performance.shot.beats
+    moves = [beat for beat in beats if isinstance(beat, MoveTo | Follow | Steer | Jump)]
+    goal = next((beat for beat in moves[::-1] if not isinstance(beat, Jump) or beat.to), None)
+    if not isinstance(goal, MoveTo | Jump) or goal.to is None:
+        return None
+    middle = (joints["foot.L"][-1] + joints["foot.R"][-1]) / 2
+    return _longest((middle - goal.to)[:2])

@@ -1,0 +1,217 @@
+"""Reading a job file, finding all of its problems in one go."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from ..beats import MOST_FRAME, Steer, Wait
+from ..documents import read_document
+from ..errors import InputError
+from ..shot import Shot
+from . import values
+from .job import (
+    LABEL_FORMATS,
+    MODEL_SUFFIXES,
+    MOST_CHARACTERS,
+    OUTPUT_SUFFIXES,
+    VERSION,
+    Job,
+    Keying,
+    Labels,
+    Part,
+    size_problems,
+)
+from .paths import absolute, check_suffix, input_file
+from .shots import field_readers, make_shot, shot_readers
+from .sweep import check_sweep, read_sweep
+from .values import Place, Reader, RefusedError, listed, read_table, shown
+
+NO_OUTPUT = Path("unnamed.blend")
+"""Stands in a draft for an output that could not be read."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """As much of a job as could be read, so that its scene can be checked as well."""
+
+    job: Job
+    problems: tuple[str, ...] = ()
+    doubted: frozenset[tuple[str, ...]] = frozenset()
+
+    def doubts(self, *steps: str) -> bool:
+        """Whether the value there was dropped or misspelt: what follows from it is not news."""
+        return any(steps[:depth] in self.doubted for depth in range(1, len(steps) + 1))
+
+    def sound(self) -> Job:
+        """The job, if nothing is wrong with it."""
+        if self.problems:
+            raise InputError(*self.problems)
+        return self.job
+
+
+def read_job(path: Path | str) -> Job:
+    """Raises InputError with every problem."""
+    return read_draft(Path(path)).sound()
+
+
+def job_from_table(table: Mapping[str, Any], folder: Path) -> Job:
+    """Raises InputError with every problem. Paths start from `folder`."""
+    return draft_from_table(table, folder).sound()
+
+
+def read_draft(path: Path) -> Draft:
+    """Raises InputError only if the file cannot be read as a job at all."""
+    return draft_from_table(read_document(path), path.absolute().parent)
+
+
+def draft_from_table(table: Mapping[str, Any], folder: Path) -> Draft:
+    """Raises InputError only for a newer version, or past a limit."""
+    place = Place(folder)
+    _refuse_newer(table)
+    keys = read_table(table, place, job_readers(), ("version", "output"))
+    keys.pop("version", None)
+    job = Job(**{"output": NO_OUTPUT, **keys})
+    if not (job.characters or job.hair or place.doubted):
+        place.complain("There is nothing to bake. Add a [[characters]] table.")
+    _check_armatures(job, place)
+    if not place.problems:
+        check_sweep(job, place)
+    frames = job.frames[1] - job.frames[0] + 1 if job.frames else _least_frames(job)
+    if too_large := size_problems(frames, len(job.characters)):
+        raise RefusedError(*place.problems, *too_large)
+    return Draft(job, tuple(place.problems), frozenset(place.doubted))
+
+
+def job_readers() -> dict[str, Reader]:
+    """A reader for each top-level key."""
+    return {
+        "version": values.integer(1, VERSION),
+        "scene": input_file(MODEL_SUFFIXES),
+        "output": _output,
+        "ground": _ground,
+        "fps": values.number(1, 1000),
+        "frames": _frames,
+        "characters": listed(_part_or_stand_in, "character", MOST_CHARACTERS),
+        "hair": listed(_hair, "hair", MOST_CHARACTERS),
+        "labels": _labels,
+        "sweep": read_sweep,
+    }
+
+
+def part_readers() -> dict[str, Reader]:
+    """A reader for each key of a character."""
+    casting = {
+        "armature": values.text,
+        "model": input_file(MODEL_SUFFIXES),
+        "name": values.text,
+        "roles": _roles,
+        "mapping": input_file((".toml", ".json")),
+        "legs": values.choice(("ik", "fk")),
+    }
+    return casting | shot_readers() | field_readers(Keying)
+
+
+def _refuse_newer(table: Mapping[str, Any]) -> None:
+    version = table.get("version")
+    if isinstance(version, int | float) and version > VERSION:
+        raise RefusedError(
+            f"This job is of version {shown(version)}, and this Gaitsmith reads up to version "
+            f"{VERSION}. Update Gaitsmith."
+        )
+
+
+def _output(value: Any, place: Place) -> Path:
+    return check_suffix(absolute(values.text(value, place), place.folder), OUTPUT_SUFFIXES)
+
+
+def _ground(value: Any, place: Place) -> tuple[str, ...]:
+    names = values.names(value, place)
+    if not names:
+        raise InputError("It is empty. Name some objects, or remove it to use every mesh.")
+    return names
+
+
+def _frames(value: Any, place: Place) -> tuple[int, int]:
+    first, last = values.fixed("[first, last]", [values.integer(0, MOST_FRAME)] * 2)(value, place)
+    if last < first:
+        raise InputError(f"The last frame, {last}, is before the first, {first}. Swap them.")
+    return first, last
+
+
+def _part_or_stand_in(value: Any, place: Place) -> Part:
+    """Characters keep their numbers in messages even if one of them is not a table."""
+    part: Part | None = place.read(_part, value)
+    return part or Part()
+
+
+def _part(value: Any, place: Place) -> Part:
+    keys = read_table(value, place, part_readers())
+    if {"armature", "name"} <= keys.keys() and "model" not in keys:
+        place.complain("'name' is for a model or the mannequin. Remove it or 'armature'.")
+    return Part(
+        shot=make_shot(keys, place),
+        has_position="position" in keys,
+        has_heading="heading" in keys,
+        keying=Keying(**_own(Keying, keys)),
+        **_own(Part, keys),
+    )
+
+
+def _own(kind: Any, keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {entry.name: keys[entry.name] for entry in fields(kind) if entry.name in keys}
+
+
+def _roles(value: Any, place: Place) -> dict[str, str]:
+    """Without quotes, TOML reads `thigh.L = ...` as a table `thigh` with a key `L`."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"Expected a table of roles and bone names, not {shown(value)}.")
+    roles = {}
+    for key, item in value.items():
+        nested = item.items() if isinstance(item, Mapping) else [("", item)]
+        for end, bone in nested:
+            role = f"{key}.{end}" if end else key
+            roles[role] = "" if bone in ("", None) else place.at(role).read(values.text, bone)
+    return {role: bone for role, bone in roles.items() if bone is not None}
+
+
+def _hair(value: Any, place: Place) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"Expected a table of keys and values, not {shown(value)}.")
+    return value
+
+
+def _labels(value: Any, place: Place) -> Labels | None:
+    if isinstance(value, bool):
+        return Labels() if value else None
+    readers = {"formats": listed(values.choice(LABEL_FORMATS)), "camera": values.text}
+    labels = Labels(**read_table(value, place, readers))
+    if not labels.formats:
+        raise InputError("'formats' is empty. List npz, csv or both.")
+    return labels
+
+
+def _check_armatures(job: Job, place: Place) -> None:
+    first: dict[str, int] = {}
+    for number, part in enumerate(job.characters, 1):
+        name = part.name or (None if part.model else part.armature)
+        if name and first.setdefault(name, number) != number:
+            place.at(f"character {number}").complain(
+                f"'{name}' is already character {first[name]}. Give each its own armature."
+            )
+
+
+def _least_frames(job: Job) -> float:
+    """A bound that needs no scene, so that an endless job is refused before anything is opened."""
+    return max((_timed_frames(part.shot, job.fps or 1) for part in job.characters), default=0)
+
+
+def _timed_frames(shot: Shot, fps: float) -> float:
+    frames = 0.0
+    for beat in shot.beats:
+        if isinstance(beat, Wait | Steer):
+            frames += (beat.seconds or 0) * fps
+        frames = max(
+            frames, *(getattr(beat, key, 0) or 0 for key in ("until_frame", "arrive_frame"))
+        )
+    return frames

@@ -1,0 +1,64 @@
+"""A baked scene as it plays: what reports and labels are measured on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..result import Event, Motion
+from ..shot import Shot
+from ..stage import Stage
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """What one character was asked to do, and what was solved."""
+
+    name: str
+    shot: Shot
+    motion: Motion
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """A camera over the frames."""
+
+    resolution: tuple[int, int]
+    view: Floats
+    """(frames, 4, 4) from the world to the camera, which looks along its -Z."""
+    projection: Floats
+    """(frames, 4, 4) from the camera to clip space."""
+
+    def project(self, points: Floats) -> Floats:
+        """(frames, n, 3) points as pixels from the top left corner, and depth along the view.
+
+        Behind the camera, the pixels are NaN.
+        """
+        whole = np.concatenate([points, np.ones_like(points[..., :1])], axis=-1)
+        seen = whole @ self.view.transpose(0, 2, 1)
+        clip, depth = seen @ self.projection.transpose(0, 2, 1), -seen[..., 2:3]
+        flat = clip[..., :2] / np.where(depth > 0, clip[..., 3:], np.nan)
+        return np.concatenate([(flat * (0.5, -0.5) + 0.5) * self.resolution, depth], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """World space and scene units."""
+
+    frames: Ints
+    stage: Stage
+    performances: tuple[Performance, ...]
+    bones: tuple[Mapping[str, Floats], ...]
+    """For each performance, (frames, 4, 4) matrices of the evaluated bones by role."""
+    lens: Lens | None = None
+
+
+def frame_at(seconds: float, stage: Stage) -> float:
+    """The scene's frame, with its fraction, at a time of a motion."""
+    return stage.first_frame + seconds * stage.fps
+
+
+def event_name(event: Event) -> str:
+    """Such as `footstep.L` or `arrive`."""
+    return f"{event.kind}.{event.side}" if event.side else event.kind

@@ -1,0 +1,164 @@
+"""Sweeps: one job that stands for many takes."""
+
+import itertools
+import math
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, suggest
+from ..parameters import CONTROLS, PARAMETERS
+from . import values
+from .job import MOST_SEED, MOST_TAKES, Job, Part, Span, is_style_file
+from .shots import read_style, setting_reader
+from .values import Place, Reader, listed, read_table
+
+_FIELD = re.compile(r"\{(\w+)\}")
+_SEED_STRIDE = 1_000_003
+"""Between the seeds of a take's characters, so that no two takes of a sweep share one."""
+
+
+def read_sweep(value: Any, place: Place) -> dict[str, Any]:
+    """Read the `[sweep]` table."""
+    readers = {name: _axis(setting_reader(name)) for name in (*PARAMETERS, *CONTROLS)}
+    readers |= {"seed": _seeds, "preset": _some(read_style)}
+    return read_table(value, place, readers)
+
+
+def _some(reader: Reader) -> Reader:
+    def read(value: Any, place: Place) -> tuple[Any, ...]:
+        items: tuple[Any, ...] = listed(reader, most=MOST_TAKES)(value, place)
+        if not items or len(set(items)) < len(items):
+            raise InputError("List at least one value, and none twice.")
+        return items
+
+    return read
+
+
+def _axis(reader: Reader) -> Reader:
+    def read(value: Any, place: Place) -> Any:
+        if not isinstance(value, Mapping):
+            return _some(reader)(value, place)
+        keys = _span(value, place, reader)
+        if keys and ("steps" in keys) == keys.get("random", False):
+            raise InputError("A range needs either 'steps' or random = true. Give one of them.")
+        return keys and Span(keys["from"], keys["to"], keys.get("steps"))
+
+    return read
+
+
+def _seeds(value: Any, place: Place) -> Any:
+    seed = values.integer(0, MOST_SEED)
+    if not isinstance(value, Mapping):
+        return _some(seed)(value, place)
+    keys = _span(value, place, seed)
+    if not keys:
+        return None
+    count = keys["to"] - keys["from"] + 1
+    if keys.get("random") or keys.get("steps", count) != count:
+        raise InputError("A range of seeds takes every one. Give only 'from' and 'to'.")
+    return Span(keys["from"], keys["to"], count)
+
+
+def _span(value: Any, place: Place, end: Reader) -> dict[str, Any] | None:
+    before = len(place.problems)
+    readers = {
+        "from": end,
+        "to": end,
+        "steps": values.integer(1, MOST_TAKES),
+        "random": values.flag,
+    }
+    keys = read_table(value, place, readers, ("from", "to"))
+    if len(place.problems) > before:
+        return None
+    if keys["to"] < keys["from"]:
+        raise InputError("'to' is less than 'from'. Swap them.")
+    return keys
+
+
+def check_sweep(job: Job, place: Place) -> None:
+    """Note what would keep a sound job's takes from being made."""
+    if (count := count_takes(job)) > MOST_TAKES:
+        place.at("sweep").complain(
+            f"It makes {count:,} takes, and the limit is {MOST_TAKES:,}. Split it."
+        )
+    known = ["take", *job.sweep]
+    for name in _FIELD.findall(str(job.output)) if job.sweep else ():
+        if name not in known:
+            place.at("output").complain(f"{{{name}}} is not swept. {suggest(name, known)}")
+
+
+def count_takes(job: Job) -> int:
+    """How many jobs `takes` gives."""
+    axes = job.sweep.values()
+    return math.prod((axis.steps or 1) if isinstance(axis, Span) else len(axis) for axis in axes)
+
+
+def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
+    """Each combination of the swept values, as a job with no sweep and the values that made it."""
+    if not job.sweep:
+        yield job, {}
+        return
+    drawn = {n: a for n, a in job.sweep.items() if isinstance(a, Span) and a.steps is None}
+    axes = {name: _listed(name, axis) for name, axis in job.sweep.items() if name not in drawn}
+    pattern = _pattern(job.output, list(axes))
+    for number, combination in enumerate(itertools.product(*axes.values()), 1):
+        chosen = dict(zip(axes, combination, strict=True))
+        chosen |= {name: _draw(name, span, chosen) for name, span in drawn.items()}
+        parts = tuple(_varied(part, n, chosen) for n, part in enumerate(job.characters))
+        output = _named(pattern, {"take": f"{number:04}", **chosen})
+        yield replace(job, output=output, characters=parts, sweep={}), chosen
+
+
+def _listed(name: str, axis: Span | tuple[Any, ...]) -> Sequence[Any]:
+    if not isinstance(axis, Span):
+        return axis
+    if name == "seed":
+        return range(int(axis.low), int(axis.high) + 1)
+    steps = axis.steps or 1
+    return [_between(axis, step / max(1, steps - 1)) for step in range(steps)]
+
+
+def _between(span: Span, share: float) -> float:
+    tidy = float(f"{span.low + share * (span.high - span.low):.9g}")
+    return min(max(tidy, span.low), span.high)
+
+
+def _draw(name: str, span: Span, chosen: Mapping[str, Any]) -> float:
+    """Seeded by the take's values and not its number, so a longer sweep keeps the takes it had."""
+    key = sorted((key, _word(value)) for key, value in chosen.items())
+    return _between(span, random.Random(f"{name} {key}").random())
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    return Path(value).stem if isinstance(value, str) and is_style_file(value) else str(value)
+
+
+def _pattern(output: Path, axes: Sequence[str]) -> str:
+    """The output, with the take's number added unless its fields already tell the takes apart."""
+    fields = set(_FIELD.findall(str(output)))
+    if "take" in fields or (fields and fields >= set(axes)):
+        return str(output)
+    return str(output.with_stem(output.stem + "_{take}"))
+
+
+def _named(pattern: str, chosen: Mapping[str, Any]) -> Path:
+    return Path(_FIELD.sub(lambda field: _word(chosen.get(field[1], field[0])), pattern))
+
+
+def _varied(part: Part, index: int, chosen: Mapping[str, Any]) -> Part:
+    shot = part.shot
+    seed = (chosen["seed"] + index * _SEED_STRIDE) & MOST_SEED if "seed" in chosen else shot.seed
+    shot = replace(
+        shot,
+        seed=seed,
+        preset=chosen.get("preset", shot.preset),
+        parameters={**shot.parameters, **{n: v for n, v in chosen.items() if n in PARAMETERS}},
+        controls={**shot.controls, **{n: v for n, v in chosen.items() if n in CONTROLS}},
+    )
+    return replace(part, shot=shot)

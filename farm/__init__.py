@@ -1,0 +1,1 @@
+"""Running many jobs in worker processes, here or on a cluster. Nothing here imports Blender."""
