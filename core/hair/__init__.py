@@ -1,0 +1,1 @@
+"""Strands and bone chains that follow a body: one rod solver, with no Blender."""

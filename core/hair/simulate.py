@@ -1,0 +1,165 @@
+"""A groom and its surroundings in, the motion of every segment out."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from . import algebra as al
+from . import loops
+from .clock import Clock, shapes_at
+from .options import HairOptions
+from .rods import Rods, build_rods
+from .solver import Device, NumpySolver
+from .track import Colliders, Places, Track
+from .wind import Gusts
+
+T = TypeVar("T")
+Work: TypeAlias = Generator[float, None, T]
+"""A long task. It yields its progress from 0 to 1, and closing it cancels it."""
+
+
+def finish(work: Work[T]) -> T:
+    """Runs a task to its end."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+
+def portion(work: Work[T], start: float, end: float) -> Work[T]:
+    """A task as the part of a larger one that lies between two amounts of progress."""
+    try:
+        while True:
+            yield start + (end - start) * next(work)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+    finally:
+        work.close()
+
+
+@dataclass(frozen=True, eq=False)
+class Sway:
+    """Simulated hair, as it would look if each root were put back where it was groomed."""
+
+    groom: Floats
+    """(3, points, strands) in scene units."""
+    turns: Floats
+    """(4, frames, segments, strands) rotation of each segment from the groom."""
+
+    def shifts(self, frame: int) -> Floats:
+        """(3, points, strands) from each groomed point to its simulated place."""
+        segments = np.diff(self.groom, axis=1).astype(np.float32)
+        shifts = al.running_sum(al.rotate(self.turns[:, frame], segments) - segments)
+        return np.concatenate((np.zeros_like(shifts[:, :1]), shifts), axis=1)
+
+    def in_world(self, roots: Places) -> Floats:
+        """(3, frames, points, strands) places of the points, on their moving roots."""
+        shapes = np.stack([self.shifts(frame) for frame in range(self.turns.shape[1])], 1)
+        shapes = shapes + (self.groom - self.groom[:, :1])[:, None]
+        points: Floats = roots.positions[:, :, None] + al.rotate(roots.turns[:, :, None], shapes)
+        return points
+
+
+def simulate(
+    groom: Floats, track: Track, options: HairOptions, device: Device = NumpySolver
+) -> Work[Sway]:
+    """Simulates (3, points, strands) of hair. Shorter strands repeat their last point."""
+    _check(groom, track)
+    turns = np.zeros((4, track.count, groom.shape[1] - 1, groom.shape[2]), np.float32)
+    turns[0] = 1
+    if not turns.size:
+        return Sway(groom, turns)
+    colliders = _within_reach(groom, track)
+    looping = track.loop and track.count > 1
+    period = (track.count - 1) / track.fps if looping else None
+    gusts = Gusts(groom[:, 0] * track.unit_scale, options.gusts, period)
+    for run in [slice(0, track.count)] if looping else track.runs():
+        part, near = _part(track, colliders, run)
+        gaps = _gaps(groom, part, near, options.thickness)
+        rods, skipped = build_rods(groom * track.unit_scale, gaps, options), 0
+        if looping:
+            part, near, skipped = loops.repeated(part, near)
+        frames = _frames(rods, Clock(part, near, options, gusts), options, device)
+        total = skipped + run.stop - run.start
+        done = 0
+        while done < total:
+            if (found := next(frames)) is not None:
+                if done >= skipped:
+                    turns[:, run.start + done - skipped] = found
+                done += 1
+            yield (run.start + (run.stop - run.start) * done / total) / track.count
+    if looping:
+        loops.close(turns)
+    return Sway(groom, turns)
+
+
+def _frames(
+    rods: Rods, clock: Clock, options: HairOptions, device: Device
+) -> Iterator[Floats | None]:
+    """Each frame's turns relative to the roots, after a None for every step of pre-roll."""
+    tick = clock.start()
+    solver = device(rods, options, tick)
+    for tick in clock.settling():
+        solver.step(tick)
+        yield None
+    frame = 0
+    while True:
+        yield al.multiply(al.inverse(tick.turn)[:, None], solver.turns())
+        frame += 1
+        for tick in clock.towards(frame):
+            solver.step(tick)
+
+
+def _check(groom: Floats, track: Track) -> None:
+    arrays = {"groom": [groom], "motion of the roots": [track.roots.positions, track.roots.turns]}
+    if track.colliders:
+        arrays["motion of a collider"] = [track.colliders.places.positions, track.colliders.radius]
+    broken = [name for name, each in arrays.items() if not all(np.isfinite(a).all() for a in each)]
+    if broken:
+        raise InputError(
+            *(f"The {name} has values that are not finite. Mend it." for name in broken)
+        )
+
+
+def _part(track: Track, colliders: Colliders, run: slice) -> tuple[Track, Colliders]:
+    wind = None if track.wind is None else track.wind[:, run]
+    part = replace(track, roots=track.roots.frames(run), wind=wind)
+    return part, replace(colliders, places=colliders.places.frames(run))
+
+
+def _within_reach(groom: Floats, track: Track) -> Colliders:
+    """Without the colliders that no strand is ever long enough to touch."""
+    colliders = track.colliders or Colliders.none(track.count)
+    middle = track.roots.positions.mean(2, keepdims=True)
+    reach = al.norm(track.roots.positions - middle).max() + al.norm(np.diff(groom, axis=1)).sum(0)
+    apart = colliders.places.positions - middle
+    # Between two frames a fast collider may come nearer than it is on either.
+    passing = al.norm(np.diff(apart, axis=1)).max(0, initial=0)
+    nearest = al.norm(apart).min(0) - colliders.half - colliders.radius - passing
+    return colliders.only(colliders.plane | (nearest < 1.2 * reach.max()))
+
+
+def _gaps(groom: Floats, track: Track, colliders: Colliders, thickness: float) -> Floats:
+    """How near each point may come to each collider: never further out than it was groomed."""
+    scale, roots = track.unit_scale, track.roots
+    first = roots.positions[:, :1] + al.rotate(roots.turns[:, :1], groom - groom[:, :1])
+
+    def distances(points: Floats, places: Places) -> Floats:
+        origin = points[:, 0, :1] * scale
+        shapes = shapes_at(colliders, places, origin, scale)
+        return shapes.distances(points * scale - origin[:, None])
+
+    worn = colliders.worn[:, None, None]
+    found = np.where(worn, distances(groom, colliders.rest), distances(first, colliders.places))
+    # Hair that hangs through a floor belongs on top of it, unless it grows from below.
+    lifted = np.maximum(found, np.minimum(found[:, :1], 0))
+    found = np.where(colliders.plane[:, None, None], lifted, found)
+    gaps: Floats = np.minimum(found[:, 1:], thickness)
+    return gaps
