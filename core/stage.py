@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .arrays import Floats
-from .terrain.ground import Ground, Plane
+from .terrain.ground import Ground, Plane, Surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,6 @@ class Stage:
     """(points, 3) polylines by object name; a closed one ends on its first point."""
     tracks: Mapping[str, Floats] = field(default_factory=dict)
     """(frames, 3) positions by object name, from the first frame; the last one holds."""
-    surfaces: Mapping[str, Ground] = field(default_factory=dict)
+    surfaces: Mapping[str, Surface] = field(default_factory=dict)
     """What a hand may touch, by object name."""
     movers: tuple[Mover, ...] = ()

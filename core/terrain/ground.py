@@ -21,6 +21,16 @@ class Ground(Protocol):
         """
 
 
+class Surface(Ground, Protocol):
+    """Ground that a hand can find, however thin it is."""
+
+    def nearest(self, points: Floats, reach: float) -> tuple[Floats, Floats]:
+        """The nearest place to each of (n, 3) points, NaN beyond `reach`.
+
+        Returns (n, 3) places, and (n, 3) unit normals of their faces on the points' side.
+        """
+
+
 @dataclass(frozen=True)
 class Plane:
     """An endless level floor."""
@@ -37,3 +47,8 @@ class Plane:
         normals = np.zeros((len(origins), 3))
         normals[:, 2] = np.where(directions[:, 2] > 0, -1.0, 1.0)
         return np.where((distances >= 0) & (distances <= reach), distances, np.inf), normals
+
+    def nearest(self, points: Floats, reach: float) -> tuple[Floats, Floats]:
+        above = points[:, 2:] - self.height
+        up = np.where(np.abs(above) <= reach, np.array([0.0, 0.0, 1.0]), np.nan)
+        return points - above * up, np.where(above < 0, -up, up)
