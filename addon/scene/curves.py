@@ -53,7 +53,8 @@ def _spline(spline: bpy.types.Spline) -> Floats:
     points = np.array([point.co for point in spline.points], float)
     if spline.type == "NURBS":
         points = _nurbs(spline, points)
-    return np.concatenate([points, points[: int(closed)]])[:, :3]
+    line: Floats = np.concatenate([points, points[: int(closed)]])[:, :3]
+    return line
 
 
 def _bezier(knots: Floats, closed: bool) -> Floats:
@@ -73,7 +74,8 @@ def _nurbs(spline: bpy.types.Spline, points: Floats) -> Floats:
         copy.points.foreach_set("co", points.ravel())
         for name in ("use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u"):
             setattr(copy, name, getattr(spline, name))
-        copy.resolution_u = STEPS
+        # Samples miss the knots, where a NURBS may have a corner.
+        copy.resolution_u = 4 * STEPS
         mesh = scratch.objects.new("Path", curve).to_mesh()
         return np.array([vertex.co for vertex in mesh.vertices], float).reshape(-1, 3)
 

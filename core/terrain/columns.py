@@ -57,25 +57,28 @@ class Columns:
 
     def heights(self, source: Source, points: Floats, depth: float) -> Floats:
         """(n,) z of the first surface at most `depth` below each point, else NaN."""
-        leaves = self._leaves(source, points)
-        counts = leaves[:, _COUNT]
-        if counts.sum() > MOST_PAIRS and len(points) > 1:
-            halves = np.array_split(points, 2)
-            return np.concatenate([self.heights(source, half, depth) for half in halves])
-        owners, rows = spread(leaves[:, _START], counts)
-        x0, y0, z0, ux, uy, vx, vy, uz, vz = self._planes.take(self._members[rows], axis=0).T
-        x, y, top = points.T.repeat(counts, axis=1)
-        x, y = x - x0, y - y0
-        u, v = x * ux + y * uy, x * vx + y * vy
-        z = z0 + u * uz + v * vz
-        hits = np.flatnonzero(
-            (np.minimum(u, v) >= -SEAM) & (u + v <= 1 + SEAM) & (z <= top) & (top - z <= depth)
-        )
+        owners, z = self.crossings(source, points)
+        drop = points[:, 2][owners] - z
+        hits = np.flatnonzero((drop >= 0) & (drop <= depth))
         # Of several writes to one place the last stays, so write the highest last.
         hits = hits[z[hits].argsort()]
         found = np.full(len(points), np.nan)
         found[owners[hits]] = z[hits]
         return found
+
+    def crossings(self, source: Source, points: Floats) -> tuple[Ints, Floats]:
+        """Every surface on the vertical lines through some points: which line, and its z."""
+        leaves = self._leaves(source, points)
+        counts, half = leaves[:, _COUNT], len(points) // 2
+        if half and counts.sum() > MOST_PAIRS:
+            one, other = (self.crossings(source, part) for part in np.split(points, [half]))
+            return np.r_[one[0], other[0] + half], np.r_[one[1], other[1]]
+        owners, rows = spread(leaves[:, _START], counts)
+        x0, y0, z0, ux, uy, vx, vy, uz, vz = self._planes.take(self._members[rows], axis=0).T
+        x, y = points[:, 0].repeat(counts) - x0, points[:, 1].repeat(counts) - y0
+        u, v = x * ux + y * uy, x * vx + y * vy
+        hits = np.flatnonzero((np.minimum(u, v) >= -SEAM) & (u + v <= 1 + SEAM))
+        return owners[hits], (z0 + u * uz + v * vz)[hits]
 
     def _leaves(self, source: Source, points: Floats) -> Ints:
         steps = (points[:, :2].T - self._origin[:, None]) * self._scale

@@ -32,4 +32,5 @@ def run_starts(values: Ints) -> Ints:
 def least_of_each(groups: Ints, values: Floats) -> Ints:
     """The index of the least value in each group, by ascending group; the first wins a tie."""
     order = np.lexsort((values, groups))
-    return order[run_starts(groups[order])]
+    least: Ints = order[run_starts(groups[order])]
+    return least

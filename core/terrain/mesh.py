@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Point
-from ..errors import InputError
+from ..arrays import Floats, Ints
 from .columns import Columns
 from .shapes import Copies, Shape, Window, consolidated
 from .triangles import first_hits, meet_planes, nearest_on
@@ -94,17 +93,34 @@ class TriangleMesh:
                 )
         return distances, normals
 
-    def nearest(self, point: Floats | Point) -> tuple[Floats, Floats]:
-        """The nearest point of the surface, and the unit normal there on the point's side."""
-        point, (low, high) = np.asarray(point, float), self.bounds
-        size = float(np.linalg.norm(high - low))
-        outside = float(np.linalg.norm(point - point.clip(low, high)))
-        for share in 2.0 ** np.arange(-10, 2):
-            reach = outside + share * size
-            found = nearest_on(self.corners(Window(point + np.array([[-reach], [reach]]))), point)
-            if found and np.linalg.norm(found[0] - point) <= reach:
-                return found
-        raise InputError("A surface has no faces. Use a mesh that has some.")
+    def levels(self, x: float, y: float) -> Floats:
+        """The z of every surface on one vertical line, from the bottom up."""
+        return np.sort(self._columns.crossings(self, np.array([[x, y, 0.0]]))[1])
+
+    def nearest(self, points: Floats, reach: float) -> tuple[Floats, Floats]:
+        """The nearest place to each of (n, 3) points, NaN beyond `reach`, and its face's normal."""
+        points = np.asarray(points, float)
+        places, normals = np.full(points.shape, np.nan), np.full(points.shape, np.nan)
+        asked = np.flatnonzero(np.isfinite(points).all(axis=1))
+        farthest = np.abs(points[asked, None] - self.bounds).sum(axis=2).max(initial=0)
+        reach = min(reach, 2 * float(farthest))
+        # Most answers lie close by, so a long reach is tried only for what is left.
+        for radius in reach / 4.0 ** np.arange(3, -1, -1):
+            pending = [asked] if len(asked) else []
+            while pending:
+                some = pending.pop()
+                box = np.array(
+                    [points[some].min(axis=0) - radius, points[some].max(axis=0) + radius]
+                )
+                if len(some) > 1 and self.count(Window(box)) * len(some) > MOST_TESTS:
+                    pending += np.array_split(some, 2)
+                else:
+                    places[some], normals[some] = nearest_on(
+                        self.corners(Window(box)), points[some]
+                    )
+            asked = asked[~(np.linalg.norm(places[asked] - points[asked], axis=1) <= radius)]
+        places[asked] = normals[asked] = np.nan
+        return places, normals
 
     @cached_property
     def _slack(self) -> float:

@@ -29,7 +29,8 @@ def normals_of(corners: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Row by row, without the 30 µs that `np.cross` spends on its arguments."""
-    return a[:, [1, 2, 0]] * b[:, [2, 0, 1]] - a[:, [2, 0, 1]] * b[:, [1, 2, 0]]
+    products: Floats = a[:, [1, 2, 0]] * b[:, [2, 0, 1]] - a[:, [2, 0, 1]] * b[:, [1, 2, 0]]
+    return products
 
 
 def dot(a: Floats, b: Floats) -> Floats:

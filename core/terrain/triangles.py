@@ -44,20 +44,29 @@ def meet_planes(corners: Floats, origins: Floats, directions: Floats) -> tuple[F
     return np.maximum(distances, 0), normals
 
 
-def nearest_on(corners: Floats, point: Floats) -> tuple[Floats, Floats] | None:
-    """The nearest point of any triangle that has an area, and its unit normal on that side."""
+def nearest_on(corners: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The nearest place to each point on any triangle, and the unit normal on its side, or NaN."""
     normals = normals_of(corners)
     areas = np.sqrt(dot(normals, normals))
     corners, normals = corners[areas > 0], normals[areas > 0] / areas[areas > 0, None]
     if not len(corners):
-        return None
-    edges, offsets = np.roll(corners, -1, axis=1) - corners, point - corners
+        return np.full(points.shape, np.nan), np.full(points.shape, np.nan)
+    low, high = corner_range(corners)
+    to_box, to_corner = (
+        points[:, None].clip(low, high) - points[:, None],
+        corners[:, 0] - points[:, None],
+    )
+    surely = dot(to_corner, to_corner).min(axis=1, keepdims=True)
+    asked, faces = np.nonzero(dot(to_box, to_box) <= 1.0001 * surely)
+    corners, normals, points = corners[faces], normals[faces], points[asked, None]
+    edges, offsets = np.roll(corners, -1, axis=1) - corners, points - corners
     on_edges = corners + edges * (dot(offsets, edges) / dot(edges, edges)).clip(0, 1)[..., None]
     above = dot(offsets[:, 0], normals)
     over = (dot(np.cross(edges, offsets), normals[:, None]) >= 0).all(axis=1)
-    on_face = np.where(over[:, None], point - normals * above[:, None], on_edges[:, 0])
+    on_face = np.where(over[:, None], points[:, 0] - normals * above[:, None], on_edges[:, 0])
     places = np.concatenate([on_face[:, None], on_edges], axis=1)
-    apart = np.linalg.norm(places - point, axis=2)
+    apart = np.linalg.norm(places - points, axis=2)
     # Of faces that share the nearest edge, take the one turned most towards the point.
-    face = int(np.argmin(apart.min(axis=1) - 1e-6 * np.abs(above)))
-    return places[face, apart[face].argmin()], normals[face] * (1 if above[face] >= 0 else -1)
+    best = least_of_each(asked, apart.min(axis=1) - 1e-6 * np.abs(above))
+    sides = np.where(above[best, None] < 0, -1, 1)
+    return places[best, apart[best].argmin(axis=1)], normals[best] * sides

@@ -276,7 +276,8 @@ def test_an_animated_lift_and_its_rail_are_one_mover_whatever_the_present_frame(
     if how == "keys":
         lift.parent = motor
     elif how == "constraint":
-        lift.constraints.new("CHILD_OF").target = motor
+        for kind in ("COPY_LOCATION", "COPY_ROTATION"):
+            lift.constraints.new(kind).target = motor
     else:
         lift.driver_add("location", 2).driver.expression = "1 + (frame - 1) / 10"
     scene.frame_set(17)
@@ -328,6 +329,6 @@ def test_a_surface_to_touch_need_not_be_ground(scene):
     add_mesh("Floor", sets.floor())
     add_mesh("Door", sets.wall(-2))
     stage = read_stage(scene, [], ["Floor"], [Shot(touchable=["Door"])])
-    point, normal = stage.surfaces["Door"].nearest((0.5, 0, 1))
+    (point,), (normal,) = stage.surfaces["Door"].nearest(np.array([[0.5, 0, 1]]), 5)
     assert (*point, *normal) == pytest.approx((0.5, -1.95, 1, 0, 1, 0))
     assert top(stage.ground, 0, -2) == 0

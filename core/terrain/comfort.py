@@ -1,0 +1,131 @@
+"""How much room each place has, and how willingly a person walks there. Lengths are in cells.
+
+Positions and directions in plan are complex numbers, x + iy.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from .growing import least_of_each
+from .raster import edges_in_cells
+from .survey import DX, DY, Floors, Solids, neighbours
+from .walker import Walker
+
+SIGHT = 2.5
+"""Radii within which walls and drops are known."""
+SQUEEZE = 0.8
+"""Radii from a wall at which one can just pass, with the shoulders turned."""
+OVERHANG = 0.4
+"""Radii by which one may go nearer to a drop than to a wall."""
+IMPASSABLE = 200.0
+NOWHERE = 1e12 + 0j
+
+
+def obstacles(
+    solids: Solids, floors: Floors, links: Ints, size: int, walker: Walker
+) -> tuple[Floats, Mask]:
+    """The nearest point of a wall or a drop to each place, and whether it is a drop."""
+    x, y = np.divmod(floors.columns, solids.stride)
+    centres = x + 0.5 + 1j * (y + 0.5)
+    inner = (np.minimum(x, y) > 0) & (np.maximum(x, y) < size - 1)
+    places, sides = np.nonzero((links < 0) & inner[:, None])
+    points, drops = _borders(solids, floors, places, sides, walker)
+    points, drops = np.append(points, NOWHERE), np.append(drops, False)
+    allowance = drops * OVERHANG * walker.radius
+    nearest = np.full(len(centres), -1)
+    best = least_of_each(places, np.abs(points[:-1] - centres[places]) + allowance[:-1])
+    nearest[places[best]] = best
+    around = np.vstack([np.arange(len(centres)), neighbours(links)])
+    changed = nearest >= 0
+    for _ in range(math.ceil(SIGHT * walker.radius)):
+        active = np.flatnonzero(changed[around].any(axis=0))
+        offered = nearest[around[:, active]]
+        choice = (np.abs(points[offered] - centres[active]) + allowance[offered]).argmin(axis=0)
+        changed = np.zeros(len(centres), bool)
+        changed[active] = choice > 0
+        nearest[active] = offered[choice, np.arange(len(active))]
+    return points[nearest], drops[nearest]
+
+
+def _borders(
+    solids: Solids, floors: Floors, places: Ints, sides: Ints, walker: Walker
+) -> tuple[Floats, Mask]:
+    """Exactly where the floor ends on a side with no link: a door is wider than its cells."""
+    columns, z = floors.columns[places], floors.z[places]
+    x, y = np.divmod(columns, solids.stride)
+    centres, outward = x + 0.5 + 1j * (y + 0.5), DX[sides] + 1j * DY[sides]
+    points, drops = centres + outward / 2, np.ones(len(places), bool)
+
+    asked, faces = solids.between(columns, z - 0.5 * walker.step, z + 0.1)
+    starts, ends, met = _edges(solids.corners[faces], x[asked], y[asked])
+    tips, which = np.concatenate([starts[met], ends[met]]), np.tile(asked[np.nonzero(met)[1]], 2)
+    best = least_of_each(which, -((tips - centres[which]) / outward[which]).real)
+    points[which[best]] = tips[best]
+
+    beside = columns + DX[sides] * solids.stride + DY[sides]
+    asked, faces = solids.between(beside, z + walker.step, z + walker.step + walker.duck_height)
+    points[asked], drops[asked] = (centres + outward / 2)[asked], False
+    starts, ends, met = _edges(
+        solids.corners[faces], (x + DX[sides])[asked], (y + DY[sides])[asked]
+    )
+    starts, runs, which = starts[met], (ends - starts)[met], asked[np.nonzero(met)[1]]
+    feet = starts + runs * ((centres[which] - starts) / (runs + 1e-30)).real.clip(0, 1)
+    best = least_of_each(which, np.abs(feet - centres[which]))
+    points[which[best]] = feet[best]
+    return points, drops
+
+
+def _edges(corners: Floats, x: Ints, y: Ints) -> tuple[Floats, Floats, Mask]:
+    starts, ends, met = edges_in_cells(corners, x, y)
+    return starts[0] + 1j * starts[1], ends[0] + 1j * ends[1], met
+
+
+def costs(
+    floors: Floors, links: Ints, clearance: Floats, drops: Mask, walker: Walker
+) -> tuple[Floats, Floats]:
+    """The price of a cell's length at each place, and the way that stairs run there.
+
+    Going in the unit direction u costs |stairs x u| squared more, so paths turn square to them.
+    """
+    around = neighbours(links)
+    rises = floors.z[around] - floors.z
+    risers = rises * (floors.level & floors.level[around] & (np.abs(rises) > 0.15 * walker.step))
+    climb = _blurred((risers[0] - risers[2] + 1j * (risers[1] - risers[3])) / 2, around)
+    grade = np.abs(climb)
+    on_stairs = ((grade - 0.15) / 0.15).clip(0, 1)
+    room = clearance / walker.radius
+    leeway = room + OVERHANG * drops
+    low = floors.ceiling - floors.z < walker.height
+    for _ in range(round(walker.radius) * bool(low.any())):
+        low = low | low[around].any(axis=0)
+    tallest = np.abs(rises).max(axis=0) / walker.step
+    price = (
+        1
+        + 3 * np.maximum(2 - room, 0) ** 2
+        + on_stairs * np.maximum(SIGHT - room, 0) ** 2
+        + 100 * np.maximum(1 - leeway, 0)
+        + 4 * np.maximum(grade - 0.75, 0)
+        + tallest**2
+        + 12 * (tallest > 0.75)
+        + 4 * floors.bridged
+        + 2 * low
+    )
+    price[(leeway < SQUEEZE) | (links < 0).all(axis=1)] += IMPASSABLE
+    return price, 2 * np.sqrt(on_stairs) * climb / (grade + 1e-30)
+
+
+def _blurred(values: Floats, around: Ints) -> Floats:
+    """The mean over seven cells by seven, along the floor."""
+    if not values.any():
+        return values
+    for axis in (around[::2], around[1::2]):
+        total = values.copy()
+        for side in axis:
+            shifted = values
+            for _ in range(3):
+                shifted = shifted[side]
+                total += shifted
+        values = total / 7
+    return values

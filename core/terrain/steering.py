@@ -1,0 +1,86 @@
+"""Keeping a driven character off walls and back from edges."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Point
+from .field import WALL, Field, field_of
+from .ground import Ground
+from .lines import trace
+from .mesh import TriangleMesh
+from .survey import DX, DY
+from .walker import Walker
+
+HEAD_ON = math.sin(math.radians(15))
+"""A wall met more squarely than this stops a character instead of turning it."""
+BRINK = 0.85
+"""Radii kept from a drop."""
+MOST_CELLS = 400
+
+
+def deflect(
+    ground: Ground, position: Floats | Point, direction: Floats, reach: float, walker: Walker
+) -> tuple[Floats, float]:
+    """The direction to take instead of the one wanted, and how much of `reach` is free that way.
+
+    The direction is (2,) or (3,), of unit length and level. Off the mesh, nothing is in the way.
+    """
+    direction = np.asarray(direction, float)
+    way = complex(*direction[:2])
+    if not isinstance(ground, TriangleMesh) or not way or reach <= 0:
+        return direction, reach
+    field = field_of(ground, walker)
+    plan, z = field.to_cells(np.asarray(position, float))
+    near = field.find(plan + DX[::-1] + 1j * DY[::-1], z, 1.5 * field.walker.step)
+    if (near == WALL).all():
+        return direction, reach
+    node, at, way = int(near[(near != WALL).argmax()]), complex(plan), way / abs(way)
+    cells = min(reach / field.cell, MOST_CELLS)
+    free, slide = _look(field, node, at, way, cells)
+    if slide:
+        further, _ = _look(field, node, at, slide, cells)
+        if further > free + 0.01:
+            way, free = slide, further
+    unit = np.array([way.real, way.imag, 0.0])[: len(direction)]
+    return unit, reach if free >= cells else free * field.cell
+
+
+def _look(
+    field: Field, node: int, at: complex, way: complex, reach: float
+) -> tuple[float, complex]:
+    """How far one can go, and the direction that slides along what is in the way, or 0."""
+    radius = field.walker.radius
+    end = at + way * (reach + radius) - field.plan[node]
+    line = trace(field, np.array([node]), np.round(np.array([end])))[0][:, 0]
+    floor = line[line != WALL]
+    around = field.follow(floor[:, None], np.arange(9)).ravel()
+    around = around[np.abs(field.obstacle[around] - field.plan[around]) < 4 * radius]
+    points = (field.obstacle[around] - at) / way
+    keep = radius * np.where(field.drop[around], BRINK, 1)
+    # Passing a wall at arm's length, or at the distance that one already has, is not hitting it.
+    present = np.abs(points).min(initial=np.inf)
+    blocking = (points.real > 0) & (np.abs(points.imag) < np.minimum(0.93 * keep, 0.95 * present))
+    distances = points.real - np.sqrt(np.maximum(keep**2 - points.imag**2, 0))
+    limit = reach if line[-1] != WALL else min(reach, abs(field.plan[floor[-1]] - at))
+    if not blocking.any() or distances[blocking].min() >= reach:
+        return limit, 0
+    hit = np.flatnonzero(blocking)[distances[blocking].argmin()]
+    normal = _normal(points, points[hit], distances[hit])
+    free = max(min(float(distances[hit]), limit), 0)
+    if abs(normal.imag) < HEAD_ON:
+        return free, 0
+    aim = reach + normal * max(keep[hit] - ((reach - points[hit]) / normal).real, 0)
+    return free, complex(way * aim / abs(aim))
+
+
+def _normal(points: Floats, hit: complex, centre: float) -> complex:
+    """Out of the obstacle: square to a line fitted to it, or else from the point that is hit."""
+    outward = (centre - hit) / abs(centre - hit)
+    close = points[np.abs(points - hit) < 2.5]
+    offsets = close - close.mean()
+    spread = complex((offsets**2).sum())
+    if abs(spread) <= 0.9 * (np.abs(offsets) ** 2).sum() + 1e-6:
+        return outward
+    normal = 1j * (spread / abs(spread)) ** 0.5
+    return complex(normal if (normal / outward).real > 0 else -normal)

@@ -1,0 +1,63 @@
+"""Whether the straight line will do, from a survey of that line alone."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+from .mesh import TriangleMesh
+from .shapes import Window
+from .survey import Solids, survey
+from .walker import Walker
+
+ASKEW = math.tan(math.radians(30))
+"""Stairs are taken as they lie up to this far from square."""
+
+
+def is_clear(mesh: TriangleMesh, start: Floats, goal: Floats, walker: Walker) -> bool:
+    """Whether one can walk straight between two floor points with room to spare on both sides."""
+    cell, run = walker.cell, goal - start
+    walker, length = walker.scaled(1 / cell), math.hypot(run[0], run[1])
+    half = math.ceil(1.2 * walker.radius - 0.5)
+    size = math.floor(length / cell + 0.5) + 1, 2 * half + 1
+    x, y = run[:2] / length if length else (1.0, 0.0)
+    frame = np.eye(4)
+    frame[:3, :3] = np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]]) / cell
+    frame[:3, 3] = np.array([0.5, half + 0.5, 0]) - frame[:3, :3] @ start
+    low, high = (mesh.bounds[:, 2] - start[2]) / cell
+    solids = Solids(
+        mesh.corners(Window(np.array([[0, 0, low - 1], [*size, high + 1]]), frame)), size
+    )
+    floors, links = survey(solids, walker)
+    middle, onward = (
+        [int(floors.at(np.array([half]), np.zeros(1), walker.step)[0])],
+        links[:, 0].tolist(),
+    )
+    while middle[-1] >= 0:
+        middle.append(onward[middle[-1]])
+    if len(middle) <= size[0] or abs(floors.z[middle[-2]] - run[2] / cell) > walker.step:
+        return False
+    lanes = [np.array(middle[:-1])]
+    for _ in range(half):
+        lanes = [links[lanes[0], 3], *lanes, links[lanes[-1], 1]]
+        if min(lanes[0].min(), lanes[-1].min()) < 0:
+            return False
+    nodes = np.array(lanes)
+    if (links[nodes[:, :-1], 0] != nodes[:, 1:]).any():
+        return False
+    return _is_easy(floors.z[nodes], floors.level[nodes], floors.bridged[nodes[half]], walker)
+
+
+def _is_easy(z: Floats, level: Floats, bridged: Floats, walker: Walker) -> bool:
+    """Whether (lanes, cells) of floor neither run along a gap or an edge nor cross stairs askew."""
+    if np.convolve(bridged, np.ones(math.ceil(2 * walker.gap) + 1)).max() > 2 * walker.gap:
+        return False
+    along, across = np.diff(z, axis=1), np.diff(z, axis=0)
+    along *= level[:, 1:] & level[:, :-1] & (np.abs(along) > 0.15 * walker.step)
+    across *= level[1:] & level[:-1] & (np.abs(across) > 0.15 * walker.step)
+    if not across.any():
+        return True
+    pace = np.ones(round(3 * walker.step)) / round(3 * walker.step)
+    climb = np.abs(np.convolve(along.mean(axis=0), pace))
+    tilt = np.abs(np.convolve(across.mean(axis=0)[1:], pace)) if len(climb) else climb
+    return bool((tilt < ASKEW * climb + 0.1).all())
