@@ -76,6 +76,15 @@ def cast(
     return actors
 
 
+def find_hair(scene: bpy.types.Scene, job: Job, problems: list[str]) -> None:
+    """Add to `problems` the grooms and armatures that the hair names and the scene lacks."""
+    for number, spec in enumerate(job.hair, 1):
+        for name, kind in ((spec.object, "CURVES"), (spec.armature, "ARMATURE")):
+            if name:
+                with noting(problems, f"hair {number}"):
+                    find_object(list(scene.objects), name, kind)
+
+
 def stage_for(scene: bpy.types.Scene, job: Job, actors: list[Actor]) -> Stage:
     """The set. A job without a scene has a level floor."""
     armatures, shots = [actor.armature for actor in actors], [actor.shot for actor in actors]

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TextIO
+from typing import Self, TextIO
 
 
 def say(*lines: str) -> None:
@@ -36,7 +36,16 @@ class Progress:
         self._live = stream.isatty()
         self._state = ("Starting", 0, 0)
         self._width = 0
-        self._lock = threading.Lock()
+        self._lock, self._finished = threading.Lock(), threading.Event()
+        self._ticker = threading.Thread(target=self._tick, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._ticker.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._ticker.join()
 
     def __call__(self, doing: str, done: int = 0, total: int = 0) -> None:
         """Say what is being done and, where it can be counted, how much of it."""
@@ -46,9 +55,9 @@ class Progress:
         """Print a line that stays."""
         self._replace(line, "\n")
 
-    def _tick(self, finished: threading.Event) -> None:
+    def _tick(self) -> None:
         pause = 0.5 if self._live else 3.0
-        while not finished.wait(pause):
+        while not self._finished.wait(pause):
             pause = 0.2 if self._live else min(pause * 1.5, 30)
             self._show()
         if self._width:
@@ -72,15 +81,12 @@ class Progress:
 @contextmanager
 def working(verbose: bool = False) -> Iterator[Progress]:
     """Show progress on standard error and, unless `verbose`, nothing else."""
-    with os.fdopen(os.dup(2), "w") as stream, _silenced(() if verbose else (1, 2)):
-        progress, finished = Progress(stream), threading.Event()
-        ticker = threading.Thread(target=progress._tick, args=(finished,), daemon=True)
-        ticker.start()
-        try:
-            yield progress
-        finally:
-            finished.set()
-            ticker.join()
+    with (
+        os.fdopen(os.dup(2), "w") as stream,
+        _silenced(() if verbose else (1, 2)),
+        Progress(stream) as progress,
+    ):
+        yield progress
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.jobs.job import Labels
 from ...core.jobs.recording import Lens, Performance, Recording
+from ...core.result import Motion
 from ...core.stage import Stage
 from .casting import Actor, Progress, find_object
 
@@ -29,7 +30,7 @@ def label_camera(scene: bpy.types.Scene, labels: Labels | None) -> bpy.types.Obj
 def record(
     scene: bpy.types.Scene,
     actors: list[Actor],
-    performances: list[Performance],
+    motions: list[Motion],
     stage: Stage,
     labels: Labels | None,
     progress: Progress,
@@ -50,6 +51,10 @@ def record(
     lens = None
     if views:
         lens = Lens(_resolution(scene), *(np.array(part) for part in zip(*views, strict=True)))
+    performances = [
+        Performance(actor.armature.name, actor.shot, motion)
+        for actor, motion in zip(actors, motions, strict=True)
+    ]
     bones = [track.by_role() for track in tracks]
     return Recording(frames, stage, tuple(performances), tuple(bones), lens)
 

@@ -1,26 +1,31 @@
 """Carrying out one order: check everything, solve, key, and write all of its files or none."""
 
 import json
+import math
 from dataclasses import replace
 
 import bpy
 
-from ... import core
+from ...core import solve
 from ...core.errors import InputError
 from ...core.jobs.job import Job, size_problems
 from ...core.jobs.labels import write_labels
 from ...core.jobs.order import Order
-from ...core.jobs.recording import Performance
 from ...core.jobs.report import report_of
-from ...core.jobs.saving import Outputs, writing
+from ...core.jobs.saving import writing
 from ...core.result import Motion
 from ...core.stage import Stage
 from ...models.sets import add_floor
-from ..baking import key_motion
+from ..baking import Baked, key_motion
 from ..files import linked_files, open_scene, save_scene
+from ..hair import bake_job_hair
 from ..preview import render_preview
-from .casting import Actor, Progress, cast, noting, set_clock, stage_for
+from ..ui import shots, solving
+from .casting import Actor, Progress, cast, find_hair, noting, set_clock, stage_for
 from .playback import label_camera, record
+
+_FLOOR_REACH = (10, 100)
+"""Metres each way of the floor that is shown where a job has no scene."""
 
 
 def check(order: Order, progress: Progress) -> list[str]:
@@ -38,36 +43,34 @@ def produce(order: Order, progress: Progress) -> list[str]:
     motions = _solve(job, actors, stage, progress)
     if motions:
         scene.frame_end = int(motions[0].frames[-1])
-    warnings = []
-    for done, (actor, motion) in enumerate(zip(actors, motions, strict=True)):
-        progress("Writing keys", done, len(actors))
-        baked = key_motion(actor.armature, actor.rig, stage, motion, actor.part.keying)
-        warnings += [f"{actor.place}: {warning}" for warning in baked.warnings]
-    if not job.scene and not job.ground and job.output.suffix.casefold() == ".blend":
-        add_floor(scene)
+    bakes = []
+    for actor, motion in zip(actors, motions, strict=True):
+        progress("Writing keys", len(bakes), len(actors))
+        bakes.append(key_motion(actor.armature, actor.rig, stage, motion, actor.part.keying))
+    warnings = [
+        f"{actor.place}: {warning}"
+        for actor, baked in zip(actors, bakes, strict=True)
+        for warning in baked.warnings
+    ]
+    progress("Simulating hair", 0, 0)
+    hair = bake_job_hair(scene, job.hair) if job.hair else []
+    if job.output.suffix.casefold() == ".blend":
+        _make_editable(scene, job, actors, bakes)
     scene.frame_set(scene.frame_start)
     with writing() as outputs:
         progress("Saving", 0, 0)
         save_scene(job.output, outputs)
         if order.preview:
             progress("Rendering the preview", 0, 0)
-            render_preview(scene, [a.armature for a in actors], outputs.named(order.preview))
+            render_preview(scene, _subjects(scene, actors), outputs.named(order.preview))
         if order.report or job.labels:
-            performances = [
-                Performance(actor.armature.name, actor.shot, motion)
-                for actor, motion in zip(actors, motions, strict=True)
-            ]
-            recording = record(scene, actors, performances, stage, job.labels, progress)
+            recording = record(scene, actors, motions, stage, job.labels, progress)
             write_labels(job, recording, order.swept, outputs)
-            if order.report:
-                _write_report(order, report_of(job, recording, order.swept, warnings), outputs)
+        if order.report:
+            report = report_of(job, recording, order.swept, warnings, hair)
+            text = json.dumps(report, indent=1, ensure_ascii=False)
+            outputs.beside(order.report).write_text(f"{text}\n", encoding="utf-8")
     return warnings
-
-
-def _write_report(order: Order, report: object, outputs: Outputs) -> None:
-    text = json.dumps(report, indent=1, ensure_ascii=False, allow_nan=False)
-    if order.report:
-        outputs.beside(order.report).write_text(f"{text}\n", encoding="utf-8")
 
 
 def _prepare(order: Order, progress: Progress) -> tuple[bpy.types.Scene, list[Actor], Stage]:
@@ -83,6 +86,8 @@ def _prepare(order: Order, progress: Progress) -> tuple[bpy.types.Scene, list[Ac
     set_clock(scene, job)
     found: list[str] = []
     actors, stage = cast(scene, draft, found, progress), None
+    if len(actors) == len(job.characters):
+        find_hair(scene, job, found)
     with noting(found, "labels"):
         label_camera(scene, job.labels)
     progress("Reading the ground", 0, 0)
@@ -103,7 +108,7 @@ def _start_problems(actors: list[Actor], stage: Stage) -> list[str]:
     for actor in actors:
         with noting(problems, actor.place):
             standing = replace(actor.shot, beats=(), pins=(), in_stride=False)
-            core.solve(actor.rig.body, standing, stage, stage.first_frame)
+            solve(actor.rig.body, standing, stage, stage.first_frame)
     return problems
 
 
@@ -113,8 +118,8 @@ def _solve(job: Job, actors: list[Actor], stage: Stage, progress: Progress) -> l
     for done, actor in enumerate(actors):
         progress("Solving", done, len(actors))
         with noting(problems, actor.place):
-            motion = core.solve(actor.rig.body, actor.shot, stage, job.frames and job.frames[1])
-            motions.append(motion)
+            last_frame = job.frames[1] if job.frames else None
+            motions.append(solve(actor.rig.body, actor.shot, stage, last_frame))
         if motions and (too_large := size_problems(len(motions[-1].frames), len(actors))):
             raise InputError(*problems, *too_large)
     if problems:
@@ -123,5 +128,31 @@ def _solve(job: Job, actors: list[Actor], stage: Stage, progress: Progress) -> l
     for done, actor in enumerate(actors):
         if motions[done].frames[-1] < last:
             progress("Solving the waits", done, len(actors))
-            motions[done] = core.solve(actor.rig.body, actor.shot, stage, last)
+            motions[done] = solve(actor.rig.body, actor.shot, stage, last)
     return motions
+
+
+def _make_editable(
+    scene: bpy.types.Scene, job: Job, actors: list[Actor], bakes: list[Baked]
+) -> None:
+    """Put the job into the sidebar, so that the saved file can be directed further by hand."""
+    if not bakes:
+        return
+    ground = job.ground
+    if not job.scene and not ground:
+        furthest = max(abs(baked.motion.pose.root[:, :2]).max() for baked in bakes)
+        reach = math.ceil(furthest * bakes[0].stage.unit_scale) + _FLOOR_REACH[0]
+        floor = add_floor(scene, min(reach, _FLOOR_REACH[1]))
+        floor.scale.xy = [math.ceil(reach / _FLOOR_REACH[1])] * 2
+        ground = (floor.name,)
+    shots.write_ground(scene, ground)
+    for actor, baked in zip(actors, bakes, strict=True):
+        shots.write_shot(actor.armature, actor.shot)
+        shots.write_keying(actor.armature, actor.part.keying)
+        solving.adopt(scene, baked)
+
+
+def _subjects(scene: bpy.types.Scene, actors: list[Actor]) -> list[bpy.types.Object]:
+    """Whom a preview follows: in a job of hair alone, whoever is there."""
+    others = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj.visible_get()]
+    return [actor.armature for actor in actors] or others

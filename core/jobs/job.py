@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..hair.spec import HairSpec
 from ..shot import Shot
 
 VERSION = 1
@@ -86,8 +87,7 @@ class Job:
     """By default the scene's."""
     frames: tuple[int, int] | None = None
     """By default from 1 until everyone has finished."""
-    hair: tuple[Mapping[str, Any], ...] = ()
-    """The `[[hair]]` tables as they were written."""
+    hair: tuple[HairSpec, ...] = ()
     labels: Labels | None = None
     sweep: Mapping[str, Span | tuple[Any, ...]] = field(default_factory=dict)
     """What a batch varies: `seed`, `preset`, parameters and controls."""
@@ -97,7 +97,8 @@ class Job:
         paths = [self.scene]
         for part in self.characters:
             paths += [part.model, part.mapping, *map(Path, style_files(part.shot))]
-        paths += [Path(name) for name in self.swept_styles() if is_style_file(name)]
+        presets = [*self.swept_styles(), *(spec.preset for spec in self.hair)]
+        paths += [Path(name) for name in presets if name and is_style_file(name)]
         return list(dict.fromkeys(path for path in paths if path))
 
     def swept_styles(self) -> tuple[str, ...]:

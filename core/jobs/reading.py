@@ -1,13 +1,14 @@
 """Reading a job file, finding all of its problems in one go."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..beats import MOST_FRAME, Steer, Wait
 from ..documents import read_document
 from ..errors import InputError
+from ..hair.spec import HairSpec, read_hair
 from ..shot import Shot
 from . import values
 from .job import (
@@ -20,6 +21,7 @@ from .job import (
     Keying,
     Labels,
     Part,
+    is_style_file,
     size_problems,
 )
 from .paths import absolute, check_suffix, input_file
@@ -175,10 +177,11 @@ def _roles(value: Any, place: Place) -> dict[str, str]:
     return {role: bone for role, bone in roles.items() if bone is not None}
 
 
-def _hair(value: Any, place: Place) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"Expected a table of keys and values, not {shown(value)}.")
-    return value
+def _hair(value: Any, place: Place) -> HairSpec:
+    spec = read_hair(value, place.folder)
+    if spec.preset and is_style_file(spec.preset):
+        return replace(spec, preset=str(absolute(spec.preset, place.folder)))
+    return spec
 
 
 def _labels(value: Any, place: Place) -> Labels | None:

@@ -17,7 +17,11 @@ VERSION = 1
 
 
 def report_of(
-    job: Job, recording: Recording, swept: Mapping[str, Any], warnings: Sequence[str]
+    job: Job,
+    recording: Recording,
+    swept: Mapping[str, Any],
+    warnings: Sequence[str],
+    hair: Sequence[Mapping[str, Any]],
 ) -> dict[str, Any]:
     """A table for JSON. Positions are scene units."""
     stage, characters = recording.stage, zip(recording.performances, recording.bones, strict=True)
@@ -31,6 +35,7 @@ def report_of(
         "sweep": dict(swept),
         "warnings": list(warnings),
         "characters": [_character(performance, bones, stage) for performance, bones in characters],
+        "hair": list(hair),
     }
 
 

@@ -42,7 +42,7 @@ def beat_from_table(table: Mapping[str, Any], folder: Path | None = None) -> Bea
 
 def shot_to_table(shot: Shot, folder: Path | None = None) -> dict[str, Any]:
     """What differs from the defaults. With a `folder`, style files are named from there."""
-    table = _relocated(changed_fields(replace(shot, beats=())), folder)
+    table = relocated(changed_fields(replace(shot, beats=())), folder)
     if shot.beats:
         table["beats"] = [beat_to_table(beat, folder) for beat in shot.beats]
     return table
@@ -51,7 +51,7 @@ def shot_to_table(shot: Shot, folder: Path | None = None) -> dict[str, Any]:
 def beat_to_table(beat: Beat, folder: Path | None = None) -> dict[str, Any]:
     """Its `do`, and what differs from the defaults."""
     do = next(name for name, kind in BEATS.items() if kind is type(beat))
-    return {"do": do, **_relocated(changed_fields(beat), folder)}
+    return {"do": do, **relocated(changed_fields(beat), folder)}
 
 
 def changed_fields(instance: Any) -> dict[str, Any]:
@@ -78,7 +78,8 @@ def plain(value: Any) -> Any:
     return value
 
 
-def _relocated(table: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+def relocated(table: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+    """The table with its preset, if that is a file, named from `folder`."""
     preset = table.get("preset")
     if folder and preset and is_style_file(preset):
         return table | {"preset": relative(Path(preset), folder)}

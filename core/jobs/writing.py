@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..hair.spec import hair_table
 from .job import VERSION, Job, Part, Span, is_style_file
 from .paths import absolute, check_suffix, output_problems, relative
 from .saving import replacing
-from .shots import changed_fields, plain, shot_to_table
+from .shots import changed_fields, plain, relocated, shot_to_table
 from .toml import toml_text
 
 
@@ -36,7 +37,7 @@ def job_to_table(job: Job, folder: Path) -> dict[str, Any]:
         "labels": plain(job.labels),
         "sweep": {name: _swept(item, folder) for name, item in job.sweep.items()} or None,
         "characters": [_part(part, folder) for part in job.characters] or None,
-        "hair": plain(job.hair) or None,
+        "hair": [relocated(hair_table(spec), folder) for spec in job.hair] or None,
     }
     return {key: value for key, value in table.items() if value is not None}
 
