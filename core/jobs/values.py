@@ -174,7 +174,8 @@ def text(value: Any, _: Place) -> str:
         raise InputError(f"It is longer than {MOST_TEXT} characters. Shorten it.")
     if re.search("[\x00-\x1f\ud800-\udfff]", value):
         raise InputError(
-            f"{shown(value)} holds a control character. In a path, write / and not a backslash."
+            f"{shown(value)} holds a tab, line break or other control character. Remove it or, "
+            "in a path, write / and not a backslash."
         )
     return value
 

@@ -18,9 +18,9 @@ def write(path, character=None, **top):
     return path
 
 
-def command(*arguments, program=GAITSMITH, **options):
+def command(*arguments, program=GAITSMITH, check=False, **options):
     line = [*program, *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, timeout=600, check=False, **options)
+    return subprocess.run(line, capture_output=True, text=True, timeout=600, check=check, **options)
 
 
 def wait_for(condition, seconds=240):

@@ -1,0 +1,88 @@
+"""A 250-frame shot of the mannequin, a Mixamo rig, against what Blender itself can do."""
+
+import bpy
+import numpy as np
+
+import gaitsmith
+from gaitsmith.addon import keys
+from gaitsmith.addon.baking import bake_character
+from gaitsmith.addon.keys.actions import curve_bag
+from gaitsmith.core.beats import MoveTo
+from gaitsmith.core.jobs.job import Keying
+from gaitsmith.core.shot import Shot
+from gaitsmith.models.mannequin import add_mannequin
+from gaitsmith.models.sets import add_floor
+from harness import Figure, best_time
+
+FRAMES = 250
+SHOT = Shot([MoveTo((0, -7, 0)), MoveTo((5, -7, 0))])
+REPEATS = 9
+
+
+def figures():
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    gaitsmith.register()
+    scene = bpy.context.scene
+    add_floor(scene, 10)
+    armature = add_mannequin(scene)
+    bpy.context.view_layer.update()
+
+    def bake(**keying):
+        return bake_character(scene, armature, SHOT, Keying(**keying), last_frame=FRAMES)
+
+    cold = best_time(bake, 1)
+    fresh = best_time(bake, REPEATS, before=lambda: keys.release(armature))
+    again = best_time(bake, REPEATS)
+    curves = curves_of(bake().action)
+    bare = best_time(lambda: write_bare(armature, curves), REPEATS)
+    theirs = best_time(lambda: nla_bake(armature), 3, before=bake)
+    reduced = curves_of(bake(reduce_keys=True).action)
+
+    def times(ours, other):
+        return f"{ours * 1e3:.1f} ms against {other * 1e3:.1f} ms"
+
+    for name, ours, least in (
+        ("Solve and bake", fresh, 10),
+        ("Re-solve and rewrite", again, 8),
+        ("First bake, with mapping", cold, None),
+    ):
+        title = f"{name}, {FRAMES} frames, over nla.bake"
+        yield Figure(title, theirs / ours, at_least=least, note=times(ours, theirs))
+    note = f"{times(fresh, bare)}, {len(curves)} curves, {count(curves):,} keys"
+    yield Figure("Solve and bake, in bare writes of its keys", fresh / bare, at_most=3, note=note)
+    yield Figure("Keys left by key reduction", 100 * count(reduced) / count(curves), "%")
+
+
+def curves_of(action):
+    curves = []
+    for curve in keys.fcurves(action):
+        points = np.empty(2 * len(curve.keyframe_points), np.float32)
+        curve.keyframe_points.foreach_get("co", points)
+        curves.append((curve.data_path, curve.array_index, points))
+    return curves
+
+
+def count(curves):
+    return sum(len(points) // 2 for *_, points in curves)
+
+
+def write_bare(armature, curves):
+    """The least that puts playable keys into a new action."""
+    bag = curve_bag(armature, bpy.data.actions.new("Bare"))
+    for path, index, points in curves:
+        curve = bag.fcurves.new(path, index=index)
+        curve.keyframe_points.add(len(points) // 2)
+        curve.keyframe_points.foreach_set("co", points)
+        curve.update()
+
+
+def nla_bake(armature):
+    armature.select_set(True)
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.nla.bake(
+        frame_start=1,
+        frame_end=FRAMES,
+        only_selected=False,
+        visual_keying=True,
+        bake_types={"POSE"},
+    )

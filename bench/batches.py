@@ -1,0 +1,45 @@
+"""200 takes through one worker: what each costs, and whether anything piles up."""
+
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from gaitsmith.farm.plan import Wishes, plan
+from gaitsmith.farm.worker import Worker, python_command
+from harness import Figure
+from support.jobs import command, write
+
+TAKES = 200
+SETTLED = 20
+"""Takes after which the allocators and caches have reached their size."""
+
+
+def figures():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        command("bake", write(folder / "set.json"), check=True)
+        walk = {"armature": "Mannequin", "beats": [{"do": "move_to", "to": [2, -3, 0]}]}
+        job = write(folder / "take.json", walk, scene="set.blend", labels={"formats": ["npz"]})
+        memory, files, seconds = [], [], []
+        worker = Worker(python_command())
+        try:
+            for task in plan([job], Wishes(seeds=(1, TAKES))).tasks:
+                outcome = worker.run(task, 600)
+                if outcome.status != "baked":
+                    raise RuntimeError(outcome)
+                process = psutil.Process(worker.pid)
+                memory.append(process.memory_info().rss / 1e6)
+                files.append(process.num_fds() + process.num_threads())
+                seconds.append(outcome.seconds)
+        finally:
+            worker.close()
+    early, late = slice(SETTLED, 2 * SETTLED), slice(-SETTLED, None)
+    before, after = median(memory[early]), median(memory[late])
+    note = f"{before:.0f} MB, then {after:.0f} MB"
+    yield Figure(f"Memory gained over {TAKES} takes", after - before, "MB", at_most=10, note=note)
+    yield Figure("Open files and threads gained", files[-1] - files[SETTLED], "", at_most=0)
+    first, last = min(seconds[early]), min(seconds[late])
+    note = f"{last * 1e3:.0f} ms against {first * 1e3:.0f} ms, opened, baked, labelled and saved"
+    yield Figure("A late take against an early one", last / first, at_most=1.25, note=note)

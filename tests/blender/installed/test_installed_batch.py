@@ -1,0 +1,24 @@
+"""A batch whose workers are real Blenders. `make test-installed`."""
+
+import subprocess
+
+import bpy
+
+JOB = """
+version = 1
+output = "walk.blend"
+[[characters]]
+beats = [{ do = "move_to", to = [0, -1, 0] }]
+"""
+
+
+def test_a_batch_runs_in_blender_and_resumes(blender_executable, tmp_path):
+    def batch(seeds):
+        words = [bpy.app.binary_path or blender_executable, "-b", "-c", "gaitsmith", "batch"]
+        words += [tmp_path / "job.toml", "--seeds", seeds, "--workers", "2", "--labels"]
+        return subprocess.run(words, capture_output=True, text=True, timeout=300, check=True).stdout
+
+    (tmp_path / "job.toml").write_text(JOB)
+    assert "2 takes: 2 baked." in batch("1-2")
+    assert "3 takes: 1 baked, 2 already finished." in batch("1-3")
+    assert (tmp_path / "walk_0003.labels.npz").exists()
