@@ -1,9 +1,38 @@
 """The sidebar, its operators and the viewport tools."""
 
+from contextlib import ExitStack
+
+import bpy
+
+from . import live, overlay, words
+from .operators import beats, character, clicks, drive, jobs, modal, styles
+from .panels import beats as beat_panels
+from .panels import character as character_panels
+from .panels import style as style_panels
+from .settings import fields, groups
+
+_WITH_CLASSES = (
+    groups, character, beats, styles, jobs, clicks, drive, character_panels, style_panels,
+    beat_panels,
+)  # fmt: skip
+_enabled = ExitStack()
+
 
 def register() -> None:
-    """Add the settings, operators, panels and handlers."""
+    """Add the settings, operators, panels and handlers, or none of them."""
+    with ExitStack() as partial:
+        for kind in (kind for module in _WITH_CLASSES for kind in module.CLASSES):
+            bpy.utils.register_class(kind)
+            partial.callback(bpy.utils.unregister_class, kind)
+        for name, group in groups.OWNERS.items():
+            getattr(bpy.types, name).gaitsmith = fields.pointer(group, "Gaitsmith")
+            partial.callback(delattr, getattr(bpy.types, name), "gaitsmith")
+        for module in (words, live, overlay, modal):
+            module.register()
+            partial.callback(module.unregister)
+        _enabled.push(partial.pop_all())
 
 
 def unregister() -> None:
     """Take them away again."""
+    _enabled.close()

@@ -1,0 +1,207 @@
+"""Live update: bakes a character again shortly after an edit.
+
+A dependency-graph handler notices edits and a timer does the work. Neither runs on a change of
+frame or adds an undo step, and between edits the scene is plain keys.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...core.errors import InputError
+from . import characters, solving, trace
+
+QUIET = 0.12
+"""Seconds without an edit before a bake. Slow shots wait longer, up to a second."""
+_HOLDING_KEYS = ("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "GIZMOGROUP", "SCULPT")
+"""Modal operators that point into F-curves, or hold an edit that is not finished."""
+_SCENERY = {"MESH", "CURVE", "SURFACE", "FONT", "META", "EMPTY", "CAMERA", "LIGHT", "CURVES"}
+
+
+@dataclass
+class _State:
+    due: float = 0.0
+    cost: float = 0.0
+    """Seconds that the last bake took."""
+    set_changed: bool = False
+    stale: set[int] = field(default_factory=set)
+    """Characters not yet solved since the set changed."""
+    deaf: bool = False
+    """The next update is our own, or a file's first, and so no edit."""
+    paused: bool = False
+
+
+state = _State()
+
+
+def is_live(armature: bpy.types.Object) -> bool:
+    usable = characters.is_editable(armature) and not characters.is_newer(armature)
+    return bool(usable and armature.gaitsmith.live)
+
+
+def after_edit(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
+    """Bake at once if live, so that an operator's undo step holds its result too."""
+    armature.update_tag()
+    if is_live(armature) and _is_free(armature) and _is_directed(armature):
+        with suppress(InputError):  # The sidebar shows it.
+            solving.bake(scene, armature, always=False)
+    redraw()
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+
+
+def _is_directed(armature: bpy.types.Object) -> bool:
+    """Setting up alone does not displace the animation that a rig came with."""
+    return bool(armature.gaitsmith.beats or trace.baked_action(armature))
+
+
+def _is_free(armature: bpy.types.Object) -> bool:
+    tweaking = armature.animation_data and armature.animation_data.use_tweak_mode
+    return armature.mode != "EDIT" and not tweaking
+
+
+def _is_wanted(scene: bpy.types.Scene, armature: bpy.types.Object) -> bool:
+    uid = armature.session_uid
+    if not (is_live(armature) and _is_free(armature) and _is_directed(armature)):
+        return False
+    if solving.description(scene, armature) != solving.attempted.get(uid):
+        return True
+    # A user who has switched to an action of their own keeps it until they edit the shot.
+    return uid in state.stale and bool(trace.baked_action(armature) or uid in solving.problems)
+
+
+def update_next(scene: bpy.types.Scene) -> bool:
+    """Bake one character that is out of date. False if there was none."""
+    cast = characters.characters_in(scene) if not characters.is_newer(scene) else []
+    if state.set_changed:
+        state.set_changed = False
+        state.stale |= {armature.session_uid for armature in cast}
+    armature = next((armature for armature in cast if _is_wanted(scene, armature)), None)
+    if armature is None:
+        return False
+    state.stale.discard(armature.session_uid)
+    started = time.perf_counter()
+    state.deaf = True
+    try:
+        with suppress(InputError):  # The sidebar shows it.
+            solving.bake(scene, armature, always=False)
+        bpy.context.view_layer.update()
+    finally:
+        state.deaf, state.cost = False, time.perf_counter() - started
+    redraw()
+    return True
+
+
+def _is_busy() -> bool:
+    windows = bpy.context.window_manager.windows
+    modal = (operator for window in windows for operator in window.modal_operators if operator)
+    jobs = ("RENDER", "OBJECT_BAKE")
+    return (
+        state.paused
+        or bpy.context.window_manager.is_interface_locked
+        or any(map(bpy.app.is_job_running, jobs))
+        or any(operator.bl_idname.startswith(_HOLDING_KEYS) for operator in modal)
+    )
+
+
+def _tick() -> float | None:
+    if (wait := state.due - time.monotonic()) > 0:
+        return wait
+    if _is_busy():
+        return QUIET
+    return 0.0 if update_next(bpy.context.scene) else None
+
+
+def schedule() -> None:
+    state.due = time.monotonic() + min(max(QUIET, state.cost), 1.0)
+    if not bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.register(_tick, first_interval=QUIET)
+
+
+def _changes_set(update: bpy.types.DepsgraphUpdate) -> bool:
+    changed = update.id.original
+    if isinstance(changed, bpy.types.Collection):
+        return True
+    if not (update.is_updated_geometry or update.is_updated_transform):
+        return False
+    if isinstance(changed, bpy.types.Object):
+        skin = characters.is_character(characters.armature_of(changed))
+        return changed.type in _SCENERY and not skin
+    return isinstance(changed, bpy.types.Armature)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if depsgraph.mode != "VIEWPORT" or not bpy.data.armatures:
+        return
+    characters.current(bpy.context)
+    if not state.deaf:
+        state.set_changed = state.set_changed or any(map(_changes_set, depsgraph.updates))
+        schedule()
+
+
+def _take_as_baked(*, from_trace: bool) -> None:
+    solving.attempted.clear()
+    solving.problems.clear()
+    for scene in bpy.data.scenes:
+        for armature in characters.characters_in(scene):
+            last = trace.trace_of(armature) if from_trace else None
+            with suppress(InputError):  # Newer settings, which are never baked.
+                described = last.described if last else solving.description(scene, armature)
+                solving.attempted[armature.session_uid] = described
+
+
+def _start() -> None:
+    """A file plays as it was saved, until its first edit."""
+    _take_as_baked(from_trace=False)
+    state.set_changed, state.deaf = False, False
+    state.stale.clear()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_load(*_: Any) -> None:
+    characters.forget_shown()
+    state.deaf = True
+    if solving.attempted or any(map(characters.characters_in, bpy.data.scenes)):
+        bpy.context.view_layer.update()
+    _start()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_undo(*_: Any) -> None:
+    """Keys that the timer wrote belong to no undo step, so they may no longer match."""
+    _take_as_baked(from_trace=True)
+    schedule()
+
+
+_HANDLERS = {
+    "depsgraph_update_post": _on_update,
+    "load_post": _on_load,
+    "undo_post": _on_undo,
+    "redo_post": _on_undo,
+}
+
+
+def register() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+    # The open file cannot be read while an add-on registers.
+    bpy.app.timers.register(_start)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    for timer in filter(bpy.app.timers.is_registered, (_tick, _start)):
+        bpy.app.timers.unregister(timer)
+    solving.attempted.clear()
+    solving.problems.clear()
+    characters.forget_shown()

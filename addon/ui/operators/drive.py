@@ -1,0 +1,207 @@
+# mypy: disable-error-code="valid-type"
+"""Live drive: steers the character from the keyboard, posing its bones and writing no keys."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty
+from mathutils import Vector
+
+from .... import core
+from ....core.errors import InputError
+from ....core.rig import Rig
+from ... import keys
+from ...keys import memory
+from ...rigs import read_rig
+from .. import live, picking, shots, solving
+from ..settings import beats
+from ..words import n_, rpt_, tip_
+from .clicks import point_under
+from .modal import Hints, Session, Tool, stop
+
+_WAYS = {
+    "W": (0, 1), "S": (0, -1), "A": (-1, 0), "D": (1, 0),
+    "UP_ARROW": (0, 1), "DOWN_ARROW": (0, -1), "LEFT_ARROW": (-1, 0), "RIGHT_ARROW": (1, 0),
+}  # fmt: skip
+_SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
+_TICK = 1 / 60
+_LONGEST_STEP = 0.1
+"""Seconds. After a hitch the character carries on from where it was seen, instead of leaping."""
+_INTERRUPTIONS = ("undo_pre", "redo_pre", "save_pre")
+_KEYS = (
+    ("EVENT_W EVENT_A EVENT_S EVENT_D", n_("Walk")),
+    ("EVENT_SHIFT", n_("Run")),
+    ("EVENT_SPACEKEY", n_("Jump")),
+    ("EVENT_C", n_("Crouch")),
+    ("MOUSE_LMB", n_("Walk here")),
+    ("EVENT_F", n_("View Follows")),
+)
+
+
+def heading_from(view: Any, across: float, ahead: float) -> float:
+    """Degrees for a direction on the screen. The view's right is level even from above."""
+    right = view @ Vector((1, 0, 0))
+    x, y = right.x * across - right.y * ahead, right.y * across + right.x * ahead
+    # Whole degrees, so that a slow orbit does not record a beat on every frame.
+    return float(round(math.degrees(math.atan2(x, -y))) % 360)
+
+
+@dataclass
+class Controller:
+    """Turns the keys that are held into a character's targets, and poses the rig."""
+
+    character: "core.Character"
+    rig: Rig
+    held: set[str] = field(default_factory=set)
+    sent: tuple[float, float | None] = (0.0, None)
+    """The last speed and heading set. Sending them again would call off a click."""
+
+    def steer(self, view: Any) -> None:
+        across, ahead = (sum(_WAYS.get(key, (0, 0))[axis] for key in self.held) for axis in (0, 1))
+        character = self.character
+        speed = character.run_speed if self.held & _SHIFTS else character.walk_speed
+        wanted = (speed, heading_from(view, across, ahead)) if across or ahead else (0.0, None)
+        if wanted != self.sent:
+            self.sent = wanted
+            character.target_speed = wanted[0]
+            if wanted[1] is not None:
+                character.target_heading = wanted[1]
+
+    def step(self, armature: bpy.types.Object, seconds: float) -> None:
+        self.character.update(seconds)
+        keys.apply_pose(armature, self.rig.channels(self.character.pose))
+
+
+def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Controller:
+    """A controller for the character as it is when its beats end."""
+    rig, shot = read_rig(armature), shots.read_shot(armature)
+    return Controller(core.Character(rig.body, solving.stage_for(scene, armature, shot), shot), rig)
+
+
+def _let_go(session: Session) -> None:
+    """Give the bones back to the action."""
+    live.state.paused = False
+    if armature := session.armature():
+        memory.restore(armature, memory.earlier_values(armature))
+        armature.update_tag(refresh={"OBJECT", "TIME"})
+
+
+class GAITSMITH_OT_drive(Tool, bpy.types.Operator):
+    """Steer the character with the keyboard and mouse, from where its beats end"""
+
+    bl_idname = "gaitsmith.drive"
+    bl_label = "Drive"
+
+    record: BoolProperty(
+        name="Record",
+        description="Drive, and add what you did to the beats",
+        options={"SKIP_SAVE"},
+    )
+    follow: BoolProperty(
+        name="View Follows", description="Move the view along with the character", default=True
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        recording = n_("Drive, and add what you did to the beats")
+        return tip_(recording if properties.record else cls.__doc__ or "")
+
+    def mode(self) -> str:
+        return "gaitsmith.record" if self.record else self.bl_idname
+
+    def hints(self) -> Hints:
+        if self.record:
+            return *_KEYS, ("EVENT_RETURN", n_("Keep take")), ("EVENT_ESC", n_("Discard"))
+        return *_KEYS, ("EVENT_ESC", n_("Done"))
+
+    def begin(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        self.controller = controller_for(context.scene, armature)
+        if context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        self.clock = time.perf_counter()
+        self.centre: Vector | None = None
+        undo, manager = self.session.undo, context.window_manager
+        live.state.paused = True
+        undo.callback(_let_go, self.session)
+        undo.callback(
+            manager.event_timer_remove, manager.event_timer_add(_TICK, window=context.window)
+        )
+        for name in _INTERRUPTIONS:
+            handlers = getattr(bpy.app.handlers, name)
+            handlers.append(stop)
+            undo.callback(handlers.remove, stop)
+
+    def handle(self, context: bpy.types.Context, event: Any, armature: Any) -> str:
+        if event.type == "TIMER":
+            self._advance(context, armature)
+            return "PASS_THROUGH"
+        if event.type == "WINDOW_DEACTIVATE":
+            self.controller.held.clear()
+        elif event.value == "RELEASE":
+            self.controller.held.discard(event.type)
+        elif event.value == "PRESS" and not (event.ctrl or event.alt or event.oskey):
+            return self._press(context, event, armature)
+        return "PASS_THROUGH"
+
+    def _press(self, context: bpy.types.Context, event: Any, armature: Any) -> str:
+        character = self.controller.character
+        if event.type == "ESC":
+            return "CANCELLED"
+        if event.type in ("RET", "NUMPAD_ENTER", "RIGHTMOUSE"):
+            return self.finish(context, armature)
+        if event.type in _SHIFTS or event.type in _WAYS:
+            self.controller.held.add(event.type)
+        elif event.type == "LEFTMOUSE" and picking.is_over_view(context, event):
+            self._go_to(context, event, armature)
+        elif event.type not in ("SPACE", "C", "F"):
+            return "PASS_THROUGH"
+        elif event.is_repeat:
+            pass
+        elif event.type == "SPACE":
+            character.jump()
+        elif event.type == "C":
+            character.target_crouch = 0.0 if character.target_crouch else 1.0
+        else:
+            self.follow, self.centre = not self.follow, None
+        return "RUNNING_MODAL"
+
+    def _go_to(self, context: bpy.types.Context, event: Any, armature: Any) -> None:
+        if point := point_under(context, armature, picking.mouse_of(context, event)):
+            try:
+                self.controller.character.move_to(point[:], run=event.shift)
+            except InputError as error:
+                self.report({"WARNING"}, str(error))
+
+    def _advance(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        now, view = time.perf_counter(), context.region_data
+        seconds, self.clock = min(now - self.clock, _LONGEST_STEP), now
+        self.controller.steer(view.view_rotation)
+        self.controller.step(armature, seconds)
+        if self.follow and view.view_perspective != "CAMERA":
+            centre = Vector(self.controller.character.position)
+            centre.z += self.controller.rig.body.leg
+            # By the difference, so that the user can still pan.
+            view.view_location += centre - (
+                view.view_location if self.centre is None else self.centre
+            )
+            self.centre = centre
+        context.area.tag_redraw()
+
+    def finish(self, context: bpy.types.Context, armature: bpy.types.Object) -> str:
+        take = self.controller.character.take() if self.record else []
+        stop()
+        if not take:
+            return "CANCELLED"
+        settings = armature.gaitsmith
+        for beat in take:
+            beats.append_beat(settings.beats, beat)
+        settings.active_beat = len(settings.beats) - 1
+        live.after_edit(context.scene, armature)
+        self.report({"INFO"}, rpt_("Recorded {count} beats").format(count=len(take)))
+        return "FINISHED"
+
+
+CLASSES = (GAITSMITH_OT_drive,)

@@ -1,0 +1,97 @@
+"""A character's style, and the parameters that the user has changed from it.
+
+Every parameter's property holds the value in force, so that it can be shown and keyed. The names
+in `settings.changed` are the user's; the others follow the style.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ....core.parameters import PARAMETERS
+from ....core.styles import DEFAULT, load_style, style_names
+from . import fields as field
+
+Values: TypeAlias = Mapping[str, float | None]
+
+_DEFAULTS: Values = {name: parameter.default for name, parameter in PARAMETERS.items()}
+
+
+@lru_cache(maxsize=32)
+def _values_of(style: str, embedded: str) -> Values:
+    built_in = load_style(style) if style in style_names() else {}
+    own = json.loads(embedded) if embedded else built_in
+    return {name: own.get(name, default) for name, default in _DEFAULTS.items()}
+
+
+def style_values(settings: Any) -> Values:
+    """All the parameters as the character's style has them."""
+    return _values_of(settings.style, settings.style_values)
+
+
+def changed_names(settings: Any) -> set[str]:
+    return set(settings.changed.split())
+
+
+def _mark(settings: Any, names: Iterable[str]) -> None:
+    settings.changed = " ".join(sorted(names))
+
+
+def note_edit(settings: Any, name: str) -> None:
+    """Count a parameter as the user's for as long as it differs from the style's."""
+    wanted = style_values(settings)[name]
+    same = field.read_number(settings.parameters, name) == (
+        None if wanted is None else field.typed(wanted)
+    )
+    if same == (name in (changed := changed_names(settings))):
+        _mark(settings, changed ^ {name})
+
+
+def show_style(settings: Any) -> None:
+    """Give the style's value to each parameter that the user has not changed."""
+    changed = changed_names(settings)
+    for name, value in style_values(settings).items():
+        if name not in changed and field.read_number(settings.parameters, name) != value:
+            field.write(settings.parameters, name, value)
+
+
+def set_style(settings: Any, style: str | None) -> None:
+    """Take a built-in style or a style file, keeping the user's changes.
+
+    A file's values are copied in, so that the .blend works where that file is not.
+    """
+    name = (style or DEFAULT).strip().casefold()
+    if name == DEFAULT or name in style_names():
+        settings.style, settings.style_values = ("" if name == DEFAULT else name), ""
+    else:
+        settings.style_values = json.dumps(departures(load_style(str(style))))
+        settings.style = Path(str(style)).stem
+    show_style(settings)
+
+
+def set_changes(settings: Any, values: Values) -> None:
+    """Make exactly these the user's changes."""
+    for name, value in values.items():
+        field.write(settings.parameters, name, value)
+    _mark(settings, values)
+    show_style(settings)
+
+
+def reset(settings: Any, names: Iterable[str]) -> None:
+    _mark(settings, changed_names(settings).difference(names))
+    show_style(settings)
+
+
+def departures(values: Values) -> dict[str, float | None]:
+    """The values that are not the defaults."""
+    return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
+
+
+def changes(settings: Any) -> dict[str, float | None]:
+    """The user's changes."""
+    changed = changed_names(settings)
+    return {
+        name: field.read_number(settings.parameters, name) for name in PARAMETERS if name in changed
+    }
