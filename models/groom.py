@@ -18,7 +18,7 @@ _CLEAR = (
 """Middle and radii of the ellipsoids that the hair lies on: skull, jaw, and the shoulders."""
 _SQUARE = 2.25
 """Their exponent: a head is a little boxier than an ellipsoid."""
-_STEPS = 60
+_STEPS = 80
 
 
 def _roots(count: int, random: np.random.Generator) -> Floats:
@@ -67,16 +67,18 @@ def strands_of(count: int, points: int, length: float, seed: int = 0) -> Floats:
     height = ease(roots[:, 2:], 1.66, 1.83)
     lengths = length * (0.68 + 0.32 * height) * random.uniform(0.86, 1, (count, 1))
     layer = 0.002 + 0.013 * height * random.uniform(0.5, 1, (count, 1))
-    path = _comb(roots, lengths, layer)
+    # Sliding over the skull shortens the steps, so it is combed too long and then cut.
+    path = _comb(roots, 1.5 * lengths, layer)
     walked = np.cumsum(np.linalg.norm(np.diff(path, axis=1, prepend=path[:, :1]), axis=2), 1)
     # One interpolation serves all strands, each on its own stretch of a common axis.
-    lanes = 2.0 * np.arange(count)[:, None]
-    known, wanted = (walked / walked[:, -1:] + lanes).ravel(), np.linspace(0, 1, points) + lanes
+    lanes = 2 * walked.max() * np.arange(count)[:, None]
+    cut = np.minimum(lengths, walked[:, -1:])
+    known, wanted = (walked + lanes).ravel(), np.linspace(0, 1, points) * cut + lanes
     return np.stack([np.interp(wanted, known, axis) for axis in path.reshape(-1, 3).T], -1)
 
 
 def add_groom(
-    mannequin: bpy.types.Object, strands: int = 3000, points: int = 16, length: float = 0.62
+    mannequin: bpy.types.Object, strands: int = 3000, points: int = 16, length: float = 0.55
 ) -> bpy.types.Object:
     """Give a mannequin a Curves object that rides on its head. `length` is in metres."""
     bone = mannequin.data.bones[f"{PREFIX}Head"]

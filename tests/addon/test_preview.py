@@ -1,0 +1,89 @@
+import bpy
+import numpy as np
+import pytest
+
+from gaitsmith.addon.preview import render_preview
+from gaitsmith.core.errors import InputError
+from gaitsmith.models.mannequin import add_mannequin
+from gaitsmith.models.sets import add_boxes
+
+TILE = (60, 80)
+
+
+def traveller(scene, size=1.0):
+    """A red figure that slides 20 of its metres and turns a quarter."""
+    armature = add_mannequin(scene)
+    for material in armature.children[0].data.materials:
+        material.diffuse_color = (1, 0, 0, 1)
+    armature.scale = (size,) * 3
+    for frame, y, turn in ((1, 0, 0), (30, -20 * size, np.pi / 2), (60, -20 * size, np.pi / 2)):
+        armature.location.y, armature.rotation_euler.z = y, turn
+        armature.keyframe_insert("location", frame=frame)
+        armature.keyframe_insert("rotation_euler", frame=frame)
+    scene.frame_set(5)
+    armature.location.x = size / 2  # Moved by hand since, and not yet keyed.
+    bpy.context.view_layer.update()
+    return armature
+
+
+def figures(path, rows, columns):
+    """(rows, columns, height, width), top row first: where the red figure shows."""
+    image = bpy.data.images.load(str(path))
+    assert tuple(image.size) == (TILE[0] * columns, TILE[1] * rows)
+    pixels = np.reshape(image.pixels[:], (rows, TILE[1], columns, TILE[0], 4))
+    return (pixels[..., 0] > pixels[..., 2] + 0.15).transpose(0, 2, 1, 3)[::-1]
+
+
+def state(scene):
+    kinds = ("scenes", "objects", "meshes", "materials", "cameras", "worlds", "actions", "images")
+    names = {kind: getattr(bpy.data, kind).keys() for kind in kinds}
+    places = [np.array(each.matrix_world).tolist() for each in scene.objects]
+    return names, places, scene.frame_current, scene.render.engine, scene.camera, bpy.context.scene
+
+
+@pytest.mark.parametrize("size", [0.02, 90.0])
+def test_a_sheet_follows_a_character_of_any_size(scene, tmp_path, size):
+    armature = traveller(scene, size)
+    before = state(scene)
+    render_preview(scene, [armature], tmp_path / "#1 é.PNG", frames=[1, 60], size=TILE)
+    assert state(scene) == before
+    red = figures(tmp_path / "#1 é.PNG", 2, 2)
+    tall, wide = red.any(axis=3).mean(axis=2), red.any(axis=2).mean(axis=2)
+    assert ((tall > 0.68) & (tall < 0.85)).all()
+    assert (wide[1] > 2 * wide[0]).all(), "the front shows the arms out, the side does not"
+
+
+def test_walls_are_cut_away_and_hidden_things_stay_hidden(scene, tmp_path):
+    armature = traveller(scene)
+    add_boxes(scene, "Wall", [((2, -5, 0), (2.2, 5, 5))])
+    add_boxes(scene, "Hidden", [((-1, -1, 0), (1, 1, 3))]).hide_render = True
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[1], views=["side"], size=TILE)
+    assert figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() > 0.68
+
+
+def test_a_video_has_every_frame_at_the_scenes_rate(scene, tmp_path):
+    armature = traveller(scene)
+    scene.frame_start, scene.frame_end, scene.render.fps = 3, 5, 30
+    before = state(scene)
+    render_preview(scene, [armature], tmp_path / "take#.mp4", size=(63, 48))
+    assert state(scene) == before
+    clip = bpy.data.movieclips.load(str(tmp_path / "take#.mp4"))
+    assert (clip.frame_duration, clip.fps, *clip.size) == (3, 30, 64, 48)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "said"),
+    [
+        ("a.gif", {}, r"\.png or \.mp4"),
+        ("a.png", {"views": ["sied"]}, "Did you mean 'side'"),
+        ("a.png", {"frames": []}, "nothing to preview"),
+        ("a.png", {"frames": [-1]}, "frames 0 to"),
+        ("a.png", {"frames": range(500)}, "pixels"),
+        ("a.mp4", {"views": ["side", "front"]}, "one view"),
+    ],
+)
+def test_bad_requests_are_refused(scene, tmp_path, name, options, said):
+    armature = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
+    with pytest.raises(InputError, match=said):
+        render_preview(scene, [armature], tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
