@@ -1,0 +1,90 @@
+"""From an armature object to a Rig."""
+
+import contextlib
+from collections.abc import Hashable, Mapping
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from ...core.rig import Channels, Rig
+from ...core.rig.build import build_rig
+from ...core.rig.generated import is_generated
+from ..keys.live import set_pose
+from .bones import Armature, matrices, read_armature
+from .scratch import scratch_copy
+from .settings import stored_legs, stored_roles
+from .skin import fingerprint, read_skin, worn_meshes
+from .state import in_present_state
+
+_MOST_CACHED = 32
+_cache: dict[Hashable, Rig] = {}
+
+
+def read_rig(
+    armature: bpy.types.Object, roles: Mapping[str, str] | None = None, legs: str | None = None
+) -> Rig:
+    """Map and measure an armature, changing nothing.
+
+    `roles` and `legs` default to what is stored on it. The slow part is shared between calls,
+    and between copies of a character, for as long as bones and meshes stay the same.
+    """
+    if armature.type != "ARMATURE":
+        raise InputError(f"'{armature.name}' is no armature. Pick the character's armature.")
+    if armature.mode == "EDIT":
+        raise InputError(f"'{armature.name}' is in Edit Mode. Switch to Object or Pose Mode.")
+    if len(armature.pose.bones if armature.pose else ()) != len(armature.data.bones):
+        bpy.context.view_layer.update()
+    if armature.pose is None or not armature.pose.bones:
+        raise InputError(
+            f"'{armature.name}' has no bones, or is in no scene. Pick another armature."
+        )
+    roles = stored_roles(armature) if roles is None else roles
+    legs = (legs or stored_legs(armature)).lower()
+    read, meshes = read_armature(armature), worn_meshes(armature)
+    skeleton = read.skeleton
+    key = (
+        skeleton.bones,
+        *(array.tobytes() for array in (skeleton.heads, skeleton.tails, skeleton.axes)),
+        *(fingerprint(mesh, armature) for mesh in meshes),
+        tuple(sorted(roles.items())),
+        legs,
+    )
+    _cache[key] = _cache.pop(key, None) or _build(armature, read, meshes, roles, legs)
+    if len(_cache) > _MOST_CACHED:
+        del _cache[next(iter(_cache))]
+    return in_present_state(_cache[key], armature, read)
+
+
+def clear_cache() -> None:
+    """Forget every measurement, as after painting weights, which is not noticed."""
+    _cache.clear()
+
+
+def _build(
+    obj: bpy.types.Object,
+    read: Armature,
+    meshes: list[bpy.types.Object],
+    roles: Mapping[str, str],
+    legs: str,
+) -> Rig:
+    skin = read_skin(obj, read, meshes)
+    with contextlib.ExitStack() as stack:
+        evaluate = None
+        if is_generated(read.skeleton.bones):
+            copy, evaluated = stack.enter_context(scratch_copy(obj))
+            if obj.data.pose_position == "REST":
+                stack.callback(setattr, obj.data, "pose_position", "REST")
+                obj.data.pose_position = "POSE"
+
+            def evaluate(channels: Channels) -> tuple[Floats, Floats]:
+                set_pose(copy, channels)
+                posed = read.space.axes @ matrices(evaluated().pose.bones, "matrix")[read.order, :3]
+                sizes = np.linalg.norm(posed[..., :3], axis=1, keepdims=True)
+                return posed[..., 3] * read.space.scale, posed[..., :3] / np.maximum(sizes, 1e-12)
+
+        try:
+            return build_rig(read.skeleton, skin, roles, legs, evaluate)
+        except InputError as error:
+            raise InputError(*(f"{obj.name}: {problem}" for problem in error.problems)) from None

@@ -1,0 +1,171 @@
+"""Given the limbs, find the hips, spine, neck, head, shoulders, toes and root."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from .figure import Figure
+from .limbs import Pair
+from .roles import LONGEST_CHAIN
+from .rotations import TINY, across, length, unit
+from .skeleton import NO_BONE
+
+
+@dataclass(frozen=True, eq=False)
+class Trunk:
+    """The bones between a pair of legs and a pair of arms. Measures are in trunk lengths."""
+
+    figure: Figure
+    legs: Pair
+    arms: Pair
+
+    @cached_property
+    def base(self) -> Floats:
+        """The middle of the hip joints."""
+        return np.asarray(self.figure.skeleton.heads[self.legs.joint(0)].mean(axis=0))
+
+    @cached_property
+    def line(self) -> Floats:
+        """From there to the middle of the shoulder joints."""
+        return np.asarray(self.figure.skeleton.heads[self.arms.joint(0)].mean(axis=0) - self.base)
+
+    @cached_property
+    def places(self) -> Floats:
+        """(bones, 3): how far each bone is aside, fore or aft, and up the trunk."""
+        heads, up = self.figure.skeleton.heads, unit(self.line)
+        left = unit(across(np.subtract(*heads[self.arms.joint(0)]), up))
+        places = (heads - self.base) @ np.array([left, np.cross(left, up), up]).T
+        places[:, :2] = np.abs(places[:, :2])
+        return np.asarray(places / max(length(self.line), TINY))
+
+    @cached_property
+    def central(self) -> Mask:
+        """Bones near the middle that belong to no limb."""
+        limbs = self.figure.skeleton.carries[[*self.legs.joint(0), *self.arms.joint(0)]].any(axis=0)
+        return np.asarray(~limbs & (self.places[:, 0] < 0.12 * np.maximum(1, self.places[:, 2])))
+
+    @cached_property
+    def head(self) -> int:
+        """The bone above the shoulders that holds a skull's worth of skin, or NO_BONE."""
+        figure, skeleton = self.figure, self.figure.skeleton
+        if "head" in figure.chosen:
+            return figure.chosen["head"]
+        _, fore, rise = self.places.T
+        above = self.central & (rise > 0.93) & ~skeleton.carries[:, self.arms.joint(0)].any(axis=1)
+        above &= figure.bearing | (figure.named("head") > 0)
+        if not above.any():
+            return NO_BONE
+        forks = np.array([len(children) for children in skeleton.children])
+        score = figure.named("head") + 0.25 * np.log1p(np.maximum(forks - 1, 0)) - 1.5 * fore
+        if figure.spread[above].any():
+            score += 1.5 * np.log(figure.spread / figure.spread[above].max() + 0.15)
+            score -= np.abs(rise - 1.3)
+        else:
+            parents = [max(bone.parent, 0) for bone in skeleton.bones]
+            crown = (forks == 0) & (rise[parents] > 1.1) & (rise - rise[parents] > 0.24)
+            score -= 1.5 * np.abs(rise - 1.42) + crown
+        return int(np.where(above, score, -np.inf).argmax())
+
+    @cached_property
+    def column(self) -> list[int]:
+        """The bones from the lowest up to the one below the head, bridging broken parenting."""
+        figure, rise = self.figure, self.places[:, 2]
+        upright = self.central & figure.fleshed & (self.places[:, 1] < 0.25)
+        column, bone = [], self.head
+        while bone != NO_BONE:
+            parent = figure.skeleton.bones[bone].parent
+            if figure.loose[bone] and (parent == NO_BONE or rise[parent] < 0.15):
+                below = upright & (rise < rise[bone] - 0.02) & (rise > -0.25)
+                below &= ~figure.skeleton.carries[[bone, *column]].any(axis=0)
+                if below.any() and (parent == NO_BONE or rise[bone] > 0.5 or rise[parent] < -0.5):
+                    parent = int(np.where(below, rise, -np.inf).argmax())
+            if parent in column:
+                break
+            column.append(bone := parent)
+        return [bone for bone in column[::-1] if bone != NO_BONE]
+
+    @cached_property
+    def hips(self) -> int:
+        """The bone that carries the pelvis, or NO_BONE."""
+        figure, skeleton = self.figure, self.figure.skeleton
+        if "hips" in figure.chosen:
+            return figure.chosen["hips"]
+        fork = skeleton.common_ancestor(*self.legs.joint(0))
+        if fork != NO_BONE and all(self._welded(thigh, fork) for thigh in self.legs.joint(0)):
+            return fork
+        carrying = skeleton.carries[:, self.legs.joint(0)].all(axis=1)
+        cost = np.linalg.norm(self.places, axis=1) - 0.35 * carrying - 0.15 * figure.fleshed
+        cost -= 0.15 * (figure.named("hips") > 0) + 0.01 * skeleton.carries.sum(axis=0)
+        return min(
+            {*np.flatnonzero(carrying).tolist(), *self.column}, key=cost.item, default=NO_BONE
+        )
+
+    def spine_and_neck(self) -> tuple[list[int], list[int]]:
+        """Both from the bottom up."""
+        figure, skeleton, rise = self.figure, self.figure.skeleton, self.places[:, 2]
+        low = min(0.02, max(rise[self.hips] + 0.1, -0.1))
+        column = [b for b in self.column if not skeleton.carries[b, self.hips] and rise[b] > low]
+        bones = [
+            bone
+            for bone, following in zip(column, [*column[1:], self.head], strict=False)
+            if length(self.places[following] - self.places[bone]) > 0.01
+        ][:LONGEST_CHAIN]
+        for count, bone in enumerate(bones):
+            parts = figure.hints[bone].parts
+            arms = [arm for arm in self.arms.joint(0) if skeleton.carries[bone, arm]]
+            if any(self._welded(arm, bone, 1) for arm in arms):
+                continue
+            if parts == {"neck"} or rise[bone] > (1.1 if arms else 0.97):
+                return bones[:count], bones[count:]
+        return bones, []
+
+    def shoulder(self, arm: int, other: int) -> int:
+        """The clavicle that carries this upper arm, or NO_BONE."""
+        figure, skeleton = self.figure, self.figure.skeleton
+        apart = np.linalg.norm(skeleton.heads - skeleton.heads[arm], axis=1) / length(self.line)
+        own = skeleton.carries[:, arm] & ~skeleton.carries[:, [other, self.head]].any(axis=1)
+        if not own[skeleton.bones[arm].parent] and figure.loose[arm]:
+            nearer = np.linalg.norm(skeleton.heads - skeleton.heads[other], axis=1)
+            own = figure.loose & figure.fleshed & (np.abs(self.places[:, 2] - 1) < 0.12)
+            own &= (self.places[:, 0] < self.places[arm, 0]) & (figure.named("shoulder") >= 0)
+            own &= apart * length(self.line) < nearer - 0.01 * length(self.line)
+            own[[*self.column, self.head]] = False
+        own &= (apart > 0.04) & (apart < 0.7)
+        score = apart + 0.1 * figure.fleshed + 0.1 * figure.named("shoulder")
+        return int(np.where(own, score, -np.inf).argmax()) if own.any() else NO_BONE
+
+    def root(self) -> int:
+        """The top bone, if it stands on the floor below the body and can stay there."""
+        skeleton = self.figure.skeleton
+        chain = [self.hips, *skeleton.ancestors(self.hips)]
+        ankles = skeleton.heads[self.legs.joint(2)].mean(axis=0)
+        near = length(skeleton.heads[chain[-1]] - ankles) < 0.5 * self.legs.length
+        free = not all(skeleton.bones[bone].connected for bone in chain[:-1])
+        return chain[-1] if near and free else NO_BONE
+
+    def _welded(self, bone: int, ancestor: int, spare: int = 0) -> bool:
+        """Whether connections leave the bone, or its parent if one is spare, no way to move."""
+        skeleton = self.figure.skeleton
+        chain = [bone, *skeleton.ancestors(bone)]
+        chain = chain[: chain.index(ancestor)]
+        return all(skeleton.bones[link].connected for link in chain[spare:] or chain)
+
+
+def find_toe(figure: Figure, foot: int, forward: Floats, up: Floats, leg: float) -> int:
+    """The bone that bends the front of this foot, or NO_BONE."""
+    skeleton = figure.skeleton
+    offsets = (skeleton.heads - skeleton.heads[foot]) / leg
+    ahead = offsets @ forward
+    own = skeleton.carries[foot].copy()
+    if np.count_nonzero(own & figure.bearing) == 1:
+        own = figure.loose & (np.abs(offsets @ np.cross(up, forward)) < 0.06) & (ahead < 0.5)
+    own &= figure.bearing & (ahead > 0.02) & (offsets @ up < 0.03) & (offsets @ up > -0.6)
+    if not own.any():
+        return NO_BONE
+    # Of a midfoot bone, a toe and its further joints, the toe is the first that is well forward.
+    early = ahead < 0.45 * ahead[own].max()
+    score = figure.named("toe") - early - 0.1 * skeleton.carries[own & ~early].sum(axis=0)
+    score -= np.abs(offsets @ np.cross(up, forward))
+    return int(np.where(own, score, -np.inf).argmax())
