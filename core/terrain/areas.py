@@ -67,7 +67,7 @@ def floor_points(
     if isinstance(ground, TriangleMesh):
         points = _on_mesh(field_of(ground, walker), seeds, walker, box)
     else:
-        x, y = np.meshgrid(*(np.arange(*box[:, axis], 2 * walker.cell) for axis in (0, 1)))
+        x, y = np.meshgrid(*(np.arange(a, b, 2 * walker.cell) for a, b in box.T[:2]))
         points = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, box[1, 2] + walker.step)])
         points[:, 2] = ground.heights(points, np.inf)
     slack = np.array([0, 0, walker.step])

@@ -113,8 +113,10 @@ class Columns:
         box[:, :2] = (np.array([[-1e-3], [1.001]]) * 2.0**size + (x, y)) / self._scale
         box[:, :2] += self._origin
         count = source.count(Window(box))
-        # A heap of triangles on one spot never thins out, however finely it is divided.
-        if count > MOST_READ and size > 16:
+        middle = box.copy()
+        middle[:, :2] = box[:, :2].mean(axis=0)
+        # A heap of triangles on one spot does not thin out, however finely it is divided.
+        if count > MOST_READ and size > 16 and count > 6 * source.count(Window(middle)):
             bits = min(math.ceil(math.log(count / MOST_READ, 4)) + 1, 6)
             self._divide(node, bits, 0, np.full(4**bits, UNREAD))
             return

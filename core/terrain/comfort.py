@@ -111,9 +111,27 @@ def costs(
         + 12 * (tallest > 0.75)
         + 4 * floors.bridged
         + 2 * low
+        + 2 * _near_flanks(floors, around, risers, walker)
     )
     price[(leeway < SQUEEZE) | (links < 0).all(axis=1)] += IMPASSABLE
     return price, 2 * np.sqrt(on_stairs) * climb / (grade + 1e-30)
+
+
+def _near_flanks(floors: Floors, around: Ints, risers: Floats, walker: Walker) -> Floats | int:
+    """How near each place is to the side of a flight's lowest steps, which could be stepped onto.
+
+    Only there do three levels meet at one point.
+    """
+    if not risers.any():
+        return 0
+    square = np.array([np.arange(len(floors.z)), around[0], around[1], around[1][around[0]]])
+    levels = 1 + (np.diff(np.sort(floors.z[square], axis=0), axis=0) > 0.15 * walker.step).sum(0)
+    near, total = (levels > 2) & floors.level[square].all(axis=0), np.zeros(len(floors.z))
+    near[square[:, near]] = True
+    for _ in range(round(1.5 * walker.radius) * bool(near.any())):
+        near = near | near[around].any(axis=0)
+        total += near
+    return total
 
 
 def _blurred(values: Floats, around: Ints) -> Floats:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Ints
-from .field import TILE, WALL, Field
+from .field import BLOCK, TILE, WALL, Field
 from .growing import least_of_each
 from .leaps import EFFORT, leaps_from
 from .survey import DX, DY
@@ -21,6 +21,9 @@ HASTE = 1.15
 """Trusting the distance left a little too much keeps the search narrow in the open."""
 PATIENCE = 1500
 """Regions searched without getting nearer, once it is known that there is no way."""
+FEW = 80
+"""Regions are too coarse to choose a side of a table, so a short search goes on a little longer
+and leaves all that it has seen for the cells to choose from."""
 LEAST_TILES, MOST_TILES = 400, 1500
 _EIGHT = np.arange(8)
 _MOVES = DX[:8] + 1j * DY[:8]
@@ -89,20 +92,23 @@ def search(field: Field, starts: Ends, goals: Ends, target: Place, jump: float) 
     queue = [(cost, regions[region].centre, region) for region, cost in best.items()]
     heapq.heapify(queue)
     closed: dict[int, float] = {}
-    tiles, nearest, idle = set(), math.inf, 0
+    tiles: set[tuple[int, int]] = set()
+    nearest, idle = math.inf, 0
     allowed = min(LEAST_TILES + 6 * math.dist(queue[0][1], target) / TILE, MOST_TILES)
     island, shut_in = flood(field, finish, jump), not finish
     while queue and len(tiles) < allowed and not (shut_in and idle > PATIENCE):
         _, centre, region = heapq.heappop(queue)
         if region < 0:
-            return Outcome(_stretches(field, ~region, before, starts, goals))
+            rivals = list(closed) if len(closed) < 2 * FEW else []
+            return Outcome(_stretches(field, ~region, before, starts, goals, rivals))
         if region in closed:
             continue
         closed[region] = distance = math.dist(centre, target)
         nearest, idle = min(nearest, distance), 0 if distance < nearest else idle + 1
         tiles.add(regions[region].tile)
         if region in finish:
-            heapq.heappush(queue, (best[region] + distance + finish[region], centre, ~region))
+            total = best[region] + distance + finish[region] + BLOCK * (len(closed) < FEW)
+            heapq.heappush(queue, (total, centre, ~region))
         if idle > 300 and idle % 4 == 0 and not shut_in and next(island, None) is None:
             shut_in = closed.keys().isdisjoint(flood(field, finish, jump))
             island = iter(range(2**62))
@@ -128,7 +134,12 @@ def _nearest(field: Field, distances: dict[int, float], target: Place) -> int:
 
 
 def _stretches(
-    field: Field, region: int, before: dict[int, tuple[int, int, int]], starts: Ends, goals: Ends
+    field: Field,
+    region: int,
+    before: dict[int, tuple[int, int, int]],
+    starts: Ends,
+    goals: Ends,
+    rivals: list[int],
 ) -> list[Ints]:
     stretches, corridor = [], [region]
     while region in before:
@@ -137,12 +148,14 @@ def _stretches(
             stretches.append(_cells(field, corridor, {landing: 0.0}, goals))
             corridor, goals = [], {takeoff: 0.0}
         corridor.append(region)
-    return [_cells(field, corridor, starts, goals), *stretches[::-1]]
+    return [_cells(field, corridor, starts, goals, rivals), *stretches[::-1]]
 
 
-def _cells(field: Field, corridor: list[int], starts: Ends, goals: Ends) -> Ints:
-    """The cheapest path of nodes within some regions and their neighbours."""
-    wider = {way[0] for region in corridor for way in exits(field, region)}.union(corridor)
+def _cells(
+    field: Field, corridor: list[int], starts: Ends, goals: Ends, rivals: Iterable[int] = ()
+) -> Ints:
+    """The cheapest path of nodes within a corridor of regions, its neighbours and its rivals."""
+    wider = {way[0] for region in corridor for way in exits(field, region)}.union(corridor, rivals)
     ordered = sorted((field.regions[region] for region in wider), key=lambda each: each.centre)
     nodes = np.concatenate([region.nodes for region in ordered])
     reached = field.follow(nodes[:, None], _EIGHT)
