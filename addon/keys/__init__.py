@@ -1,7 +1,7 @@
 """Write channels into actions in bulk, and put those actions to use without losing the user's."""
 
 from .actions import actions_of, data_path, fcurves, is_ours, new_fcurve, own_action, remove_fcurve
-from .live import apply_pose
+from .live import apply_pose, restore_pose
 from .playback import add_strip, assign, release
 from .writing import merge_action, write_action
 
@@ -18,5 +18,6 @@ __all__ = [
     "own_action",
     "release",
     "remove_fcurve",
+    "restore_pose",
     "write_action",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.rig.channels import AT_REST, Channel, Channels
 from .actions import data_path
-from .memory import get_value, remember_live, set_value
+from .memory import earlier_values, get_value, remember_live, restore, set_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,11 @@ def apply_pose(obj: bpy.types.Object, channels: Channels, frame: int = 0) -> Non
     """Set the values of one frame, given by its index."""
     remember_live(obj, _routes_of(obj, channels).paths)
     set_pose(obj, channels, frame)
+
+
+def restore_pose(obj: bpy.types.Object) -> None:
+    """Undo `apply_pose`."""
+    restore(obj, earlier_values(obj))
 
 
 def set_pose(obj: bpy.types.Object, channels: Channels, frame: int = 0) -> None:

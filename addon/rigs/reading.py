@@ -51,7 +51,7 @@ def read_rig(
         tuple(sorted(roles.items())),
         legs,
     )
-    _cache[key] = _cache.pop(key, None) or _build(armature, read, meshes, roles, legs)
+    _cache[key] = _cache.pop(key) if key in _cache else _build(armature, read, meshes, roles, legs)
     if len(_cache) > _MOST_CACHED:
         del _cache[next(iter(_cache))]
     return in_present_state(_cache[key], armature, read)

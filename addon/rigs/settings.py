@@ -1,15 +1,15 @@
 """What the user has said about a rig, stored on its object."""
 
+from collections.abc import Mapping
+
 import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from ...core.errors import InputError
-from ...core.rig.roles import ROLES
+from ...core.errors import InputError, suggest
+from ...core.rig.roles import LONGEST_CHAIN, ROLES
 
 VERSION = 1
-NUMBERED = 8
-"""How many spine bones, and how many neck bones, can be picked by hand."""
-PICKABLE = (*ROLES, *(f"{part}.{n}" for part in ("spine", "neck") for n in range(NUMBERED)))
+PICKABLE = (*ROLES, *(f"{part}.{n}" for part in ("spine", "neck") for n in range(LONGEST_CHAIN)))
 LEFT_OUT = "-"
 """Stands for an optional role that the user has taken away. Empty means automatic."""
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
@@ -32,13 +32,28 @@ def stored_legs(armature: bpy.types.Object) -> str:
     return str(getattr(_settings(armature), "legs", "ik")).lower()
 
 
-def store_roles(armature: bpy.types.Object, roles: dict[str, str]) -> None:
-    """Replace the user's picks."""
+def stored_mapping(armature: bpy.types.Object) -> tuple[dict[str, str], str | None]:
+    """The picked bones, and the leg mode unless it is the default."""
+    return stored_roles(armature), "fk" if stored_legs(armature) == "fk" else None
+
+
+def store_mapping(
+    armature: bpy.types.Object, roles: Mapping[str, str], legs: str | None = None
+) -> None:
+    """Replace the user's picks, and the leg mode if one is given."""
+    if unknown := [role for role in roles if role not in PICKABLE]:
+        raise InputError(*(f"'{role}' is no role. {suggest(role, PICKABLE)}" for role in unknown))
+    _settings(armature)
     settings = armature.gaitsmith_rig
+    if legs:
+        settings.legs = legs.upper()
     for role in PICKABLE:
         name = (roles[role] or LEFT_OUT) if role in roles else ""
         if getattr(settings, field_of(role)) != name:
             setattr(settings, field_of(role), name)
+
+
+store_roles = store_mapping
 
 
 def _settings(armature: bpy.types.Object) -> "RigSettings | None":
@@ -52,6 +67,10 @@ def _settings(armature: bpy.types.Object) -> "RigSettings | None":
             "Gaitsmith."
         )
     return settings
+
+
+def _bones(self: "RigSettings", _context: bpy.types.Context, _typed: str) -> list[str]:
+    return [LEFT_OUT, *self.id_data.data.bones.keys()]
 
 
 def _stamp(self: "RigSettings", _context: bpy.types.Context) -> None:
@@ -77,7 +96,8 @@ class RigSettings(bpy.types.PropertyGroup):
         **{
             field_of(role): StringProperty(
                 name="Bone",
-                description="The bone that plays this role; empty finds it automatically",
+                description="The bone that plays this role. Empty is automatic, and - is none",
+                search=_bones,
                 override=_OVERRIDABLE,
                 update=_stamp,
             )

@@ -66,7 +66,7 @@ def _as_posed(rig: Rig, obj: bpy.types.Object, read: Armature) -> Rig:
         posed, above = posed @ np.linalg.solve(above, read.rest[bone]) @ basis, read.rest[bone]
     axes = read.space.axes @ posed[:3, :3]
     turn = axes / np.maximum(np.linalg.norm(axes, axis=0), 1e-12) @ skeleton.axes[hips].T
-    middle = (sum(skeleton.heads[skeleton.index[rig.roles[f"thigh.{s}"]]] for s in "LR")) / 2
+    middle = skeleton.heads[[skeleton.index[rig.roles[f"thigh.{s}"]] for s in "LR"]].mean(axis=0)
     moved = read.space.axes @ posed[:3, 3] * read.space.scale + turn @ (
         middle - skeleton.heads[hips]
     )

@@ -3,5 +3,6 @@
 from .channels import Channel, Channels
 from .rig import Rig
 from .roles import ROLES, is_role
+from .saved import load_mapping
 
-__all__ = ["ROLES", "Channel", "Channels", "Rig", "is_role"]
+__all__ = ["ROLES", "Channel", "Channels", "Rig", "is_role", "load_mapping"]

@@ -71,7 +71,7 @@ def _on_controls(skeleton: Skeleton, whole: Anatomy, legs: str, evaluate: Evalua
         plan = Controls(skeleton, anatomy, neutral, mode).plan(evaluate)
         if plan is None:
             continue
-        rig = replace(_rig(skeleton, anatomy, neutral, plan), family="Rigify, generated", legs=mode)
+        rig = replace(_rig(skeleton, anatomy, neutral, plan), family="Rigify", legs=mode)
         pose = _trial_pose(rig.body)
         heads, _ = evaluate(rig.channels(pose))
         joints = {role: at[0] for role, at in pose.positions().items() if role != "hips"}

@@ -73,7 +73,9 @@ def _levelled(skin: Floats, shin: Floats, leg: float) -> Floats:
     if abs(spread) > np.radians(5):
         # In a wide stance the sole is either still flat or still square to the leg.
         rolled = skin @ about(Y, spread).T
-        if _contact(rolled[:, 0], rolled[:, 2], 0.004 * leg) > _contact(*skin.T[::2], 0.004 * leg):
+        if _contact(rolled[:, 0], rolled[:, 2], 0.004 * leg) > _contact(
+            skin[:, 0], skin[:, 2], 0.004 * leg
+        ):
             turn, skin = about(Y, spread), rolled
     _, y, z = skin.T
     size = float(np.hypot(np.ptp(y), 0.5 * np.ptp(z[z < 0])))

@@ -24,9 +24,9 @@ def riders(figure: Figure, roles: Mapping[str, int]) -> dict[int, str]:
         _free(skeleton, rides, roles[role], parent or role)
     _add_strays(figure, roles, rides, leg)
     above = skeleton.carries[:, list(rides)].any(axis=1)
-    for bone, role in enumerate(segments(skeleton, rides)):
-        if above[bone] and role and not skeleton.bones[bone].inherits_rotation:
-            rides[bone] = role
+    for bone, mover in enumerate(segments(skeleton, rides)):
+        if above[bone] and mover and not skeleton.bones[bone].inherits_rotation:
+            rides[bone] = mover
     return dict(sorted(rides.items()))
 
 
@@ -50,7 +50,8 @@ def _free(skeleton: Skeleton, rides: dict[int, str], bone: int, role: str) -> No
 
 def _twins(figure: Figure, roles: Mapping[str, int], leg: float) -> dict[int, str]:
     """Second copies of whole limbs, such as the deforming legs of an MMD model."""
-    skeleton, twins = figure.skeleton, {}
+    skeleton = figure.skeleton
+    twins: dict[int, str] = {}
     for limb in (
         [f"{p}.{side}" for p in parts] for parts in ((*LEG, "toe"), ARM) for side in SIDES
     ):

@@ -34,13 +34,13 @@ def find_digits(anatomy: Anatomy, side: str) -> Digits:
     thumbs = [chain for chain in chains if "thumbs" in figure.hints[chain[-1]].kinds]
     if not thumbs and len(chains) > 1:
         # Palm bones start near the wrist too, so compare the ends.
-        way = unit(sum(anatomy.heads[chain[-1]] - anatomy.heads[hand] for chain in chains))
+        way = anatomy.heads[[chain[-1] for chain in chains]].mean(axis=0) - anatomy.heads[hand]
         thumbs = [min(chains, key=lambda chain: float(anatomy.heads[chain[-1]] @ way))]
     fingers = []
     for chain in (chain for chain in chains if chain not in thumbs):
         palm = len(chain) > 2 and reach[chain[0]] < 0.55 * reach[chain[1]]
         palm |= "palms" in figure.hints[chain[0]].kinds
-        fingers.append(tuple(chain[palm:][:3]))
+        fingers.append(tuple(chain[int(palm) :][:3]))
     return Digits(tuple(thumbs[0][:3]) if thumbs else (), tuple(f for f in fingers if f))
 
 
@@ -105,7 +105,7 @@ def _flesh(anatomy: Anatomy, side: str, digits: Digits) -> Floats:
     figure, carries = anatomy.figure, anatomy.skeleton.carries
     bones = anatomy.bones_of(f"hand.{side}") & ~figure.of_kind("decoys")
     bones &= ~carries[list(digits.thumb)].any(axis=0)
-    skin = figure.skin.of(bones) @ anatomy.frame.T - anatomy.at[f"hand.{side}"]
+    skin: Floats = figure.skin.of(bones) @ anatomy.frame.T - anatomy.at[f"hand.{side}"]
     reach = anatomy.length(f"upper_arm.{side}", f"hand.{side}")
     return np.asarray(skin[np.linalg.norm(skin, axis=1) < 0.7 * reach])
 

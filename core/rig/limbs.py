@@ -64,7 +64,8 @@ def candidates(figure: Figure) -> Candidates:
     shape += 0.02 * figure.fleshed[joints].sum(axis=1)
 
     def names(parts: tuple[str, ...]) -> Floats:
-        return NAME_WORTH * np.sum([figure.named(p)[joints[:, i]] for i, p in enumerate(parts)], 0)
+        votes = [figure.named(part)[joints[:, level]] for level, part in enumerate(parts)]
+        return np.asarray(NAME_WORTH * np.sum(votes, axis=0))
 
     legs = shape + names(LEG) - 0.6 * np.maximum(0, bend - 0.35)
     return Candidates(joints, lengths, legs, shape + names(ARM) - 0.4 * np.maximum(0, bend - 0.5))

@@ -13,6 +13,7 @@ from .limbs import Candidates, Limb, Pair, candidates, find_arms, find_legs
 from .refusals import NO_ARMS, NO_HEAD, NO_KNEES, check_roles, posture_fault
 from .roles import ARM, LEG, REQUIRED, ROLES, in_order, is_role, part_of
 from .rotations import Y, Z, across, length, unit
+from .saved import find_bone
 from .skeleton import NO_BONE, Skeleton, Skin
 from .trunk import Trunk, find_toe
 
@@ -46,19 +47,19 @@ def map_roles(
 
 
 def _picked(skeleton: Skeleton, chosen: Mapping[str, str]) -> dict[str, int]:
-    problems = []
+    problems, bones = [], {role: find_bone(name, skeleton.names) for role, name in chosen.items()}
     for role, name in chosen.items():
         if not is_role(role):
             problems.append(f"'{role}' is no role. {suggest(role, [*ROLES, 'spine.0', 'neck.0'])}")
         elif not name and role in REQUIRED:
             problems.append(f"The role {role} cannot be left out. Give it a bone.")
-        elif name and name not in skeleton.index:
+        elif name and not bones[role]:
             problems.append(
                 f"There is no bone '{name}' for {role}. {suggest(name, skeleton.names)}"
             )
     if problems:
         raise InputError(*problems)
-    return {role: skeleton.index[name] if name else NO_BONE for role, name in chosen.items()}
+    return {role: skeleton.index[name] if name else NO_BONE for role, name in bones.items()}
 
 
 def _read(figure: Figure) -> _Reading:

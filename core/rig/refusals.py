@@ -50,7 +50,8 @@ def posture_fault(trunk: Trunk) -> str | None:
 
 def check_roles(skeleton: Skeleton, roles: Mapping[str, int]) -> None:
     """Refuse a mapping that could not be a body."""
-    problems, seen = [], {}
+    problems = []
+    seen: dict[int, str] = {}
     for role, bone in roles.items():
         if bone in seen:
             problems.append(

@@ -148,7 +148,7 @@ class _Compiler:
     def __init__(self, skeleton: Skeleton, body: Body, plan: Plan) -> None:
         self.skeleton, self.body, self.drives = skeleton, body, plan.drives
         self.sources = [*body.roles, "root", "world"]
-        self.blends = sorted(
+        self.blends: list[tuple[int, ...]] = sorted(
             {
                 (self.source(self.ride(d.turned_by[0])), self.source(self.ride(d.turned_by[1])))
                 for d in plan.drives.values()

@@ -23,6 +23,12 @@ def is_role(name: str) -> bool:
     return int(numbered[1]) < LONGEST_CHAIN if numbered else name in ROLES
 
 
+def canonical_role(typed: str) -> str:
+    """A role as people type it, in any letter case."""
+    part, dot, end = typed.strip().partition(".")
+    return part.lower() + dot + end.upper()
+
+
 def part_of(role: str) -> str:
     """A role without its side or number."""
     return role.partition(".")[0]

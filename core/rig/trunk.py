@@ -73,7 +73,8 @@ class Trunk:
         """The bones from the lowest up to the one below the head, bridging broken parenting."""
         figure, rise = self.figure, self.places[:, 2]
         upright = self.central & figure.fleshed & (self.places[:, 1] < 0.25)
-        column, bone = [], self.head
+        column: list[int] = []
+        bone = self.head
         while bone != NO_BONE:
             parent = figure.skeleton.bones[bone].parent
             if figure.loose[bone] and (parent == NO_BONE or rise[parent] < 0.15):
