@@ -72,9 +72,9 @@ def _shortcut(field: Field, path: Ints, spans: Ints) -> Ints:
         return path
     ends, strides = np.nonzero(np.arange(len(path))[:, None] >= spans)
     starts = ends - spans[strides]
-    costs = (
-        np.minimum(leg_costs(field, path[starts], path[ends]), 1e9 * spans[strides] ** 2) + CORNER
-    )
+    costs = np.minimum(leg_costs(field, path[starts], path[ends]), 1e9 * spans[strides] ** 2)
+    # Where room is short, prices vary from cell to cell by more than is worth swerving for.
+    costs += CORNER * np.maximum(3 * field.cost[path[ends]] - 6, 1)
     best, before = [0.0] + [np.inf] * (len(path) - 1), [0] * len(path)
     for start, end, cost in zip(starts.tolist(), ends.tolist(), costs.tolist(), strict=True):
         if best[start] + cost < best[end]:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -95,7 +95,7 @@ def search(field: Field, starts: Ends, goals: Ends, target: Place, jump: float) 
     tiles: set[tuple[int, int]] = set()
     nearest, idle = math.inf, 0
     allowed = min(LEAST_TILES + 6 * math.dist(queue[0][1], target) / TILE, MOST_TILES)
-    island, shut_in = flood(field, finish, jump), not finish
+    verdicts, shut_in = _verdicts(flood(field, finish, jump), closed), not finish
     while queue and len(tiles) < allowed and not (shut_in and idle > PATIENCE):
         _, centre, region = heapq.heappop(queue)
         if region < 0:
@@ -109,9 +109,8 @@ def search(field: Field, starts: Ends, goals: Ends, target: Place, jump: float) 
         if region in finish:
             total = best[region] + distance + finish[region] + BLOCK * (len(closed) < FEW)
             heapq.heappush(queue, (total, centre, ~region))
-        if idle > 300 and idle % 4 == 0 and not shut_in and next(island, None) is None:
-            shut_in = closed.keys().isdisjoint(flood(field, finish, jump))
-            island = iter(range(2**62))
+        if idle > PATIENCE / 5 and idle % 4 == 0:
+            shut_in = shut_in or next(verdicts, False)
         for other, cost, takeoff, landing in exits(field, region, jump):
             total = best[region] + cost
             if other not in closed and total < best.get(other, math.inf):
@@ -119,6 +118,15 @@ def search(field: Field, starts: Ends, goals: Ends, target: Place, jump: float) 
                 there = regions[other].centre
                 heapq.heappush(queue, (total + HASTE * math.dist(there, target), there, other))
     return Outcome([], _nearest(field, closed, target), bool(queue) and not shut_in)
+
+
+def _verdicts(island: Iterator[int], reached: Container[int]) -> Iterator[bool]:
+    """False for each region round the goal, then True if they end without meeting the search."""
+    for region in island:
+        if region in reached:
+            return
+        yield False
+    yield True
 
 
 def _by_region(field: Field, ends: Ends) -> dict[int, float]:

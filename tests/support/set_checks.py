@@ -32,3 +32,68 @@ def room(mesh, points, heights=(0.74, 1.0, 1.3)):
 
 def length(route):
     return np.linalg.norm(np.diff(route.points[:, :2], axis=0), axis=1).sum()
+
+
+def crossings(mesh, starts, ends):
+    """Which of the segments between (..., 3) points pass through a surface."""
+    starts, ends = np.broadcast_arrays(starts, ends)
+    runs = (ends - starts).reshape(-1, 3)
+    lengths = np.linalg.norm(runs, axis=1) + 1e-12
+    distances, _ = mesh.cast(starts.reshape(-1, 3), runs / lengths[:, None], lengths.max())
+    return (distances < lengths).reshape(starts.shape[:-1])
+
+
+def soles(pose):
+    """(frames, side, 4, 3): heel, below the ankle, ball and tip, riding on their bones."""
+    body, joints, sides = pose.body, pose.positions(), []
+    for side in "LR":
+        ankle, points = body.joints[f"foot.{side}"], []
+        for role, ahead in ("foot", -body.heel), ("foot", 0), ("toe", body.ball), ("toe", body.tip):
+            offset = (ankle[0], ankle[1] - ahead, 0) - body.joints[f"{role}.{side}"]
+            points.append(joints[f"{role}.{side}"] + pose.rotation(f"{role}.{side}") @ offset)
+        sides.append(np.stack(points, axis=1))
+    return np.stack(sides, axis=1)
+
+
+def sinking(mesh, pose):
+    """(frames, side, 4): how far each point of the soles is inside whatever its leg goes into."""
+    joints, points = pose.positions(), soles(pose)
+    knees, ankles = (np.stack([joints[f"{j}.{s}"] for s in "LR"], 1) for j in ("shin", "foot"))
+    inside = crossings(mesh, ankles[:, :, None], points) | crossings(mesh, knees, ankles)[..., None]
+    depths = np.zeros(inside.shape)
+    places, _ = mesh.nearest(points[inside], pose.body.leg)
+    depths[inside] = np.linalg.norm(places - points[inside], axis=1)
+    return depths
+
+
+def walk_figures(mesh, motion):
+    """What shows of a solved walk. Lengths are metres on the reference body.
+
+    `hover` is the most that a foot is above the ground when it is lowest in a stance, and
+    `ball_gap` the same for its ball. `struck` counts frames with the trunk or head in something.
+    """
+    pose, size = motion.pose, motion.pose.body.leg / 0.879
+    joints, points, body = pose.positions(), soles(pose), pose.body
+    probes = points.reshape(-1, 3) + np.array([0, 0, 0.03 * size])
+    gaps = points[..., 2] - mesh.heights(probes, np.inf).reshape(points.shape[:-1])
+    gaps = np.nan_to_num(gaps, nan=np.inf) / size
+    moves = np.linalg.norm(np.diff(points, axis=0), axis=3).min(axis=2) / size
+    hover, ball_gap, slide = 0.0, 0.0, 0.0
+    for side, contact in enumerate(motion.contacts.T):
+        for stance in np.split(np.arange(len(contact)), np.flatnonzero(np.diff(contact)) + 1):
+            if contact[stance[0]] and len(stance) > 3:
+                hover = max(hover, gaps[stance, side].min())
+                ball_gap = max(ball_gap, gaps[stance, side, 2].min())
+                slide = max(slide, moves[stance[:-1], side].sum())
+    crown = joints["head"] + pose.rotation("head")[:, :, 2] * (body.height - body.joints["head"][2])
+    struck = crossings(mesh, pose.hips, joints["head"]) | crossings(mesh, joints["head"], crown)
+    struck |= crossings(mesh, joints["upper_arm.L"], joints["upper_arm.R"])
+    struck[1:] |= crossings(mesh, pose.hips[:-1], pose.hips[1:])
+    return {
+        "sink": sinking(mesh, pose).max() / size,
+        "hover": hover,
+        "ball_gap": ball_gap,
+        "slide": slide,
+        "struck": int(struck.sum()),
+        "hip_jolt": np.linalg.norm(np.diff(pose.hips, 2, axis=0), axis=1).max() / size,
+    }
