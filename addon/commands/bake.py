@@ -8,6 +8,7 @@ from ...core.errors import InputError
 from ...core.jobs.order import Order
 from ...core.jobs.paths import absolute
 from ...core.jobs.reading import read_draft
+from ...core.jobs.saving import remove_partials
 from .console import say, tell, working
 from .startup import SetupError, start_blender
 
@@ -43,6 +44,7 @@ def run(options: argparse.Namespace) -> int:
         from .production import produce
 
         warnings = produce(order, progress)
+    remove_partials(order.outputs())
     tell(*(f"warning: {warning}" for warning in warnings))
     say(*(f"Wrote {path}" for path in order.outputs()))
     return 0

@@ -9,7 +9,7 @@ import bpy
 
 from ...core.errors import InputError, suggest
 from ...core.jobs.job import Job, Part
-from ...core.jobs.reading import Draft
+from ...core.jobs.reading import Draft, roles_of
 from ...core.rig import Rig
 from ...core.shot import Shot
 from ...core.stage import Stage
@@ -17,7 +17,7 @@ from ...core.terrain.ground import Plane
 from ...models.mannequin import add_mannequin
 from ..baking import check_writable
 from ..files import import_model, pick_armature
-from ..rigs import read_rig
+from ..rigs import read_rig, store_mapping, stored_mapping
 from ..scene import read_stage
 
 Progress = Callable[[str, int, int], None]
@@ -71,7 +71,7 @@ def cast(
         with noting(problems, place):
             armature = _armature(scene, part, present)
             check_writable(armature)
-            rig = read_rig(armature, _roles(part), part.legs)
+            rig = _rig(armature, part)
             actors.append(Actor(place, part, armature, rig, _placed(part, rig)))
     return actors
 
@@ -121,8 +121,13 @@ def _armature(
     return armature
 
 
-def _roles(part: Part) -> dict[str, str] | None:
-    return dict(part.roles) or None
+def _rig(armature: bpy.types.Object, part: Part) -> Rig:
+    """The job's choices go over those stored on the armature, and are stored in their turn."""
+    roles = stored_mapping(armature)[0] | roles_of(part)
+    rig = read_rig(armature, roles, part.legs)
+    if part.roles or part.mapping or part.legs:
+        store_mapping(armature, roles, part.legs)
+    return rig
 
 
 def _placed(part: Part, rig: Rig) -> Shot:

@@ -7,8 +7,10 @@ from typing import Any
 
 from ..beats import MOST_FRAME, Steer, Wait
 from ..documents import read_document
-from ..errors import InputError
+from ..errors import InputError, suggest
 from ..hair.spec import HairSpec, read_hair
+from ..rig import ROLES, is_role, load_mapping
+from ..rig.roles import canonical_role
 from ..shot import Shot
 from . import values
 from .job import (
@@ -108,10 +110,15 @@ def part_readers() -> dict[str, Reader]:
         "model": input_file(MODEL_SUFFIXES),
         "name": values.text,
         "roles": _roles,
-        "mapping": input_file((".toml", ".json")),
+        "mapping": _mapping,
         "legs": values.choice(("ik", "fk")),
     }
     return casting | shot_readers() | field_readers(Keying)
+
+
+def roles_of(part: Part) -> dict[str, str]:
+    """The bones that a character names, over those of its mapping file."""
+    return {**(load_mapping(part.mapping) if part.mapping else {}), **part.roles}
 
 
 def _refuse_newer(table: Mapping[str, Any]) -> None:
@@ -164,6 +171,12 @@ def _own(kind: Any, keys: Mapping[str, Any]) -> dict[str, Any]:
     return {entry.name: keys[entry.name] for entry in fields(kind) if entry.name in keys}
 
 
+def _mapping(value: Any, place: Place) -> Path:
+    path: Path = input_file((".toml", ".json"))(value, place)
+    load_mapping(path)
+    return path
+
+
 def _roles(value: Any, place: Place) -> dict[str, str]:
     """Without quotes, TOML reads `thigh.L = ...` as a table `thigh` with a key `L`."""
     if not isinstance(value, Mapping):
@@ -172,7 +185,11 @@ def _roles(value: Any, place: Place) -> dict[str, str]:
     for key, item in value.items():
         nested = item.items() if isinstance(item, Mapping) else [("", item)]
         for end, bone in nested:
-            role = f"{key}.{end}" if end else key
+            role = canonical_role(f"{key}.{end}" if end else key)
+            if not is_role(role):
+                remedy = suggest(role, [*ROLES, "spine.0", "neck.0"])
+                place.doubted.add(place.steps)
+                place.complain(f"{shown(role)} is no role. {remedy}")
             roles[role] = "" if bone in ("", None) else place.at(role).read(values.text, bone)
     return {role: bone for role, bone in roles.items() if bone is not None}
 

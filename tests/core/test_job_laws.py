@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from gaitsmith.core.beats import BEATS, keys_of
 from gaitsmith.core.checks import check_beat, check_shot
 from gaitsmith.core.errors import InputError
+from gaitsmith.core.hair.spec import read_hair
 from gaitsmith.core.jobs.job import MOST_SEED, Job, Keying, Labels, Part, Span
 from gaitsmith.core.jobs.order import Order
 from gaitsmith.core.jobs.reading import draft_from_table, job_from_table, read_draft, read_job
@@ -93,6 +94,7 @@ jobs = st.builds(
     ground=st.none() | st.tuples(names),
     fps=st.none() | st.floats(1, 60),
     frames=st.none() | st.just((0, 99)),
+    hair=st.sampled_from([(), (read_hair({"object": "Groom", "local_stiffness": 0.9}),)]),
     labels=st.sampled_from([None, Labels(), Labels(("csv",), "Camera")]),
     sweep=st.sampled_from([{}, {"seed": (4, 2), "pace": Span(0, 1), "arms": Span(0, 1, 3)}]),
 )
@@ -157,8 +159,7 @@ def assert_sound_or_refused(read):
 @given(st.data())
 def test_any_value_anywhere_gives_a_sound_job_or_a_refusal(data):
     table = copy.deepcopy(SOUND)
-    for key in ("scene", "ground", "hair"):
-        table[key] = None
+    table |= {"scene": None, "ground": None, "hair": [{"armature": True, "preset": "default"}]}
     table["characters"][0] |= dict.fromkeys(("model", "mapping", "roles", "legs", "touchable"))
     for _ in range(data.draw(st.integers(1, 2))):
         spots = list(slots(table))

@@ -17,8 +17,10 @@ from gaitsmith.core.jobs.reading import (
     job_readers,
     part_readers,
     read_job,
+    roles_of,
 )
 from gaitsmith.core.jobs.reference import reference_markdown
+from gaitsmith.core.rig.saved import mapping_text
 from gaitsmith.core.shot import Pin, Shot
 from gaitsmith.core.styles import load_style
 
@@ -135,6 +137,7 @@ def test_every_problem_is_listed_at_once_with_its_place(tmp_path):
         (table({"position": [0, 0]}), "three numbers"),
         (table({"heading": 1e6}), "heading"),
         (table({"seed": 1, "Seed": 2}), "given twice"),
+        (table({"roles": {"thig.L": "Leg"}}), "Did you mean 'thigh.L'"),
         (table({"nla": "yes"}), "true or false"),
         (table({"keyframes": {"walk_speed": [[1, 99]]}}), "out of range"),
         (table({"pins": [{"step": 3}]}), "pin 1: 'at' is missing"),
@@ -167,6 +170,13 @@ def test_a_draft_keeps_what_was_sound_and_doubts_what_was_misspelt(tmp_path):
 def test_roles_need_no_quotes_round_their_dots(tmp_path):
     job = typed(tmp_path, (TYPED + 'roles = { thigh.L = "Leg", "toe.R" = "" }').encode())
     assert job.characters[0].roles == {"thigh.L": "Leg", "toe.R": ""}
+
+
+def test_a_character_s_roles_go_over_its_mapping_file(tmp_path):
+    (tmp_path / "map.toml").write_text(mapping_text({"head": "Skull", "hips": "Pelvis"}))
+    job = job_from_table(table({"mapping": "map.toml", "roles": {"Head": "Top"}}), tmp_path)
+    assert roles_of(job.characters[0]) == {"head": "Top", "hips": "Pelvis"}
+    assert job.inputs() == [tmp_path / "map.toml"]
 
 
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])
