@@ -4,7 +4,10 @@ from contextlib import ExitStack
 from importlib import import_module
 
 FEATURES = (
+    "rigs",
+    "hair",
     "ui",
+    "commands",
 )  # fmt: skip
 """The packages with `register` and `unregister`, in order. Only `register` imports them."""
 

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from . import algebra as al
 from .contact import Shapes
 from .options import HairOptions
@@ -16,12 +17,21 @@ from .wind import Gusts
 
 SETTLING = 12.0
 """Damping a second during pre-roll: near critical for hair of ordinary length."""
+SETTLING_STEP = 1 / 60
+MOST_STEPS = 480
+"""A second, however fast a collider is."""
 _UP = np.array([0.0, 0.0, 1.0])
 
 
-def steps_per_frame(fps: float, substeps: int) -> int:
-    """The fewest equal steps that are no longer than the options ask."""
-    return max(math.ceil(60 * substeps / fps - 0.01), 1)
+def _steps(track: Track, colliders: Colliders, options: HairOptions, length: float) -> Ints:
+    """(frames,) substeps that lead to each: more while a collider could jump through the hair."""
+    near = colliders.in_reach(track.roots, length) & ~colliders.plane
+    width = colliders.radius + options.thickness / track.unit_scale
+    needed = (colliders.travel(track.roots) * near / width).max(1, initial=0)
+    needed = np.maximum(
+        np.minimum(needed, MOST_STEPS / track.fps), 60 * options.substeps / track.fps
+    )
+    return np.maximum(np.ceil(needed - 0.01), 1).astype(int)
 
 
 def shapes_at(colliders: Colliders, places: Places, origin: Floats, scale: float) -> Shapes:
@@ -36,10 +46,12 @@ def shapes_at(colliders: Colliders, places: Places, origin: Floats, scale: float
 class Clock:
     """The ticks of one unbroken track."""
 
-    def __init__(self, track: Track, colliders: Colliders, options: HairOptions, gusts: Gusts):
+    def __init__(
+        self, track: Track, colliders: Colliders, options: HairOptions, gusts: Gusts, length: float
+    ) -> None:
+        """`length` is that of the longest strand."""
         self._track, self._options, self._gusts = track, options, gusts
-        self._steps = steps_per_frame(track.fps, options.substeps)
-        self._seconds = 1 / (track.fps * self._steps)
+        self._steps = _steps(track, colliders, options, length)
         self._strands = track.roots.positions.shape[2]
         both = (track.roots, colliders.places)
         positions = np.concatenate([each.positions for each in both], 2) * track.unit_scale
@@ -50,23 +62,23 @@ class Clock:
             for each in (colliders.half, colliders.radius)
         ]
         self._plane = colliders.plane
-        self._weights = _spline_weights(np.arange(self._steps + 1) / self._steps)
         self._windy = track.wind is not None or any(options.wind)
 
     def start(self) -> Tick:
         """The first frame, as if everything had been travelling steadily towards it."""
         first = self._keys[:, 0]
         second = self._keys[:, min(1, self._track.count - 1)]
-        step = (second[:3] - first[:3])[:, : self._strands].mean(1) / self._steps
+        step = (
+            (second[:3] - first[:3])[:, : self._strands].mean(1) * self._track.fps * SETTLING_STEP
+        )
         before = first.copy()
         before[:3] -= step[:, None]
-        return next(self._ticks(np.stack((before, first), 1), np.zeros(1)))
+        return next(self._ticks(np.stack((before, first), 1), np.zeros(1), SETTLING_STEP))
 
     def settling(self) -> Iterator[Tick]:
         """The pre-roll."""
-        seconds = 1 / 60
-        tick = replace(self.start(), seconds=seconds, calm=math.exp(-SETTLING * seconds))
-        return iter([tick] * round(self._options.preroll / seconds))
+        tick = replace(self.start(), calm=math.exp(-SETTLING * SETTLING_STEP))
+        return iter([tick] * round(self._options.preroll / SETTLING_STEP))
 
     def towards(self, frame: int) -> Iterator[Tick]:
         """The substeps from the frame before to `frame`."""
@@ -74,13 +86,15 @@ class Clock:
         start, end = keys[:, frame - 1], keys[:, frame]
         before = keys[:, frame - 2] if frame > 1 else 2 * start - end
         after = keys[:, frame + 1] if frame < last else 2 * end - start
-        path = self._weights @ np.stack((before, start, end, after), 1)
+        steps = int(self._steps[frame])
+        path = _spline_weights(steps) @ np.stack((before, start, end, after), 1)
         path[3:] = al.unit(path[3:])
-        return self._ticks(path, frame - 1 + np.arange(1, self._steps + 1) / self._steps)
+        times = frame - 1 + np.arange(1, steps + 1) / steps
+        return self._ticks(path, times, 1 / (self._track.fps * steps))
 
-    def _ticks(self, path: Floats, frames: Floats) -> Iterator[Tick]:
+    def _ticks(self, path: Floats, frames: Floats, seconds: float) -> Iterator[Tick]:
         """`path` is (7, 1 + ticks, things): positions and turns before and after each tick."""
-        count, seconds = self._strands, self._seconds
+        count = self._strands
         velocity = (np.diff(path[:3], axis=1) / seconds).astype(np.float32)
         origin = path[:3, 1:, :count].mean(2, keepdims=True)
         at = (path[:3, 1:] - origin).astype(np.float32)
@@ -105,8 +119,9 @@ class Clock:
         return self._gusts.blow(mean, frame / self._track.fps).astype(np.float32)
 
 
-def _spline_weights(t: Floats) -> Floats:
-    """(len(t), 4) Catmull-Rom weights: straight lines would jolt the roots on every frame."""
+@cache
+def _spline_weights(steps: int) -> Floats:
+    """(steps + 1, 4) Catmull-Rom weights: straight lines would jolt the roots on every frame."""
     basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-    weights: Floats = np.vander(t, 4, increasing=True) @ basis
+    weights: Floats = np.vander(np.linspace(0, 1, steps + 1), 4, increasing=True) @ basis
     return weights

@@ -18,6 +18,12 @@ SLACK = 0.002
 """Metres by which a point that was groomed inside a collider may sink further."""
 SWEEP_PASSES = 6
 """Tries at freeing one point from colliders that overlap."""
+WAYS = 256
+"""Directions among which the nearest free one is taken when those tries fail, as in a wedge."""
+_RISE = 1 - (2 * np.arange(WAYS) + 1) / WAYS
+_AROUND = 2.399963 * np.arange(WAYS)
+_LEVEL = np.sqrt(1 - _RISE**2)
+_WAYS = np.array([_LEVEL * np.cos(_AROUND), _LEVEL * np.sin(_AROUND), _RISE], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +155,14 @@ def sweep(turns: Floats, rest: Floats, roots: Floats, shapes: Shapes, gaps: Floa
             lift = resting[worst, index, strands] - distance[worst, strands]
             normal = shapes.take(worst).outward(point)[1]
             direction = np.where(inside, _lifted(direction, normal, lift, length), direction)
+        else:
+            point = parent + direction * length
+            stuck = np.flatnonzero((shapes.distances(point) < lowest[:, index]).any(0))
+            ends = parent[:, stuck, None] + length[stuck, None] * _WAYS[:, None]
+            clearance = (shapes.distances(ends) - lowest[:, index, stuck, None]).min(0)
+            score = np.where(clearance >= 0, direction[:, stuck].T @ _WAYS, -2)
+            free = score.max(1) > -2
+            direction[:, stuck[free]] = _WAYS[:, score.argmax(1)[free]]
         after[:, index] = direction
         parent = parent + direction * length
     return unit(multiply(swing(before, after), turns))
@@ -158,7 +172,7 @@ def _lifted(direction: Floats, normal: Floats, lift: Floats, length: Floats) -> 
     """The nearest direction that raises a segment's end by `lift` along `normal`."""
     rise = dot(direction, normal)
     # The nudge picks a side for a segment that points straight in.
-    aside = direction + np.float32(1e-4) * normal[[1, 2, 0]] * np.float32([[1], [-1], [1]])
+    aside = direction + normal[[1, 2, 0]] * np.array([[1e-4], [-1e-4], [1e-4]], np.float32)
     aside = unit(aside - normal * dot(aside, normal))
     rise = np.minimum(rise + lift / (length + 1e-9), 1)
     return unit(normal * rise + aside * np.sqrt(np.maximum(1 - rise * rise, 0)))

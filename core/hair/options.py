@@ -35,7 +35,7 @@ class HairOptions:
     keep_groom: float = _option(
         1.0, 0, 1, "Keep Groom", "At 1 the groom already shows its sag; at 0 it droops further"
     )
-    wind: Point = _option(
+    wind: Point = _option(  # noqa: RUF009 - a field, not a shared default
         (0.0, 0.0, 0.0), -100, 100, "Wind", "Velocity of the air in m/s, besides wind fields"
     )
     wind_fields: float = _option(
@@ -48,7 +48,9 @@ class HairOptions:
     global_range: float = _option(
         0.0, 0, 1, "Hold Range", "Share of each strand, from the root, that is held"
     )
-    gravity: Point = _option((0.0, 0.0, -9.8), -1000, 1000, "Gravity", "Acceleration in m/s²")
+    gravity: Point = _option(  # noqa: RUF009
+        (0.0, 0.0, -9.8), -1000, 1000, "Gravity", "Acceleration in m/s²"
+    )
     ftl_damping: float = _option(
         0.7, 0, 1, "Tip Weight", "Share of its pull that hair hands back rootwards; 0 whips"
     )

@@ -1,6 +1,7 @@
 """Strands as elastic rods: the masses and springs that the options give to a groom."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,12 @@ class Rods:
     """How far the far end may coast in one substep."""
     gaps: Floats
     """(colliders, ...) distance kept from each collider; negative where groomed inside it."""
+
+    @cached_property
+    def least_inertia(self) -> Floats:
+        """Twist moves no mass, so it needs some inertia of its own to be solvable."""
+        inertia: Floats = 2e-3 * self.mass * np.maximum(self.lengths, 10 * SHORTEST) ** 2
+        return inertia
 
     def part(self, strands: slice) -> "Rods":
         """Some of the strands."""
@@ -81,7 +88,8 @@ def _support(segments: Floats, mass: Floats, options: HairOptions) -> Floats:
 
     The part that pulls along a segment stays, so hanging hair swings at its true rate.
     """
-    gravity = np.array(options.gravity)[:, None, None]
+    # It was groomed upright, whichever way gravity points in the shot.
+    gravity = np.array([0, 0, -np.linalg.norm(options.gravity)])[:, None, None]
     along = unit(segments)
     carried = np.cumsum(mass[::-1], 0)[::-1]
     tension = np.maximum(dot(along, gravity), 0) * along

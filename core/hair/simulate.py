@@ -57,7 +57,7 @@ class Sway:
         """(3, points, strands) from each groomed point to its simulated place."""
         segments = np.diff(self.groom, axis=1).astype(np.float32)
         shifts = al.running_sum(al.rotate(self.turns[:, frame], segments) - segments)
-        return np.concatenate((np.zeros_like(shifts[:, :1]), shifts), axis=1)
+        return np.concatenate((np.zeros_like(self.groom[:, :1], np.float32), shifts), axis=1)
 
     def in_world(self, roots: Places) -> Floats:
         """(3, frames, points, strands) places of the points, on their moving roots."""
@@ -76,17 +76,19 @@ def simulate(
     turns[0] = 1
     if not turns.size:
         return Sway(groom, turns)
-    colliders = _within_reach(groom, track)
+    colliders = track.colliders or Colliders.none(track.count)
+    reach = float(al.norm(np.diff(groom, axis=1)).sum(0).max())
     looping = track.loop and track.count > 1
     period = (track.count - 1) / track.fps if looping else None
     gusts = Gusts(groom[:, 0] * track.unit_scale, options.gusts, period)
     for run in [slice(0, track.count)] if looping else track.runs():
         part, near = _part(track, colliders, run)
+        near = near.only(near.in_reach(part.roots, reach).any(0))
         gaps = _gaps(groom, part, near, options.thickness)
         rods, skipped = build_rods(groom * track.unit_scale, gaps, options), 0
         if looping:
             part, near, skipped = loops.repeated(part, near)
-        frames = _frames(rods, Clock(part, near, options, gusts), options, device)
+        frames = _frames(rods, Clock(part, near, options, gusts, reach), options, device)
         total = skipped + run.stop - run.start
         done = 0
         while done < total:
@@ -132,18 +134,6 @@ def _part(track: Track, colliders: Colliders, run: slice) -> tuple[Track, Collid
     wind = None if track.wind is None else track.wind[:, run]
     part = replace(track, roots=track.roots.frames(run), wind=wind)
     return part, replace(colliders, places=colliders.places.frames(run))
-
-
-def _within_reach(groom: Floats, track: Track) -> Colliders:
-    """Without the colliders that no strand is ever long enough to touch."""
-    colliders = track.colliders or Colliders.none(track.count)
-    middle = track.roots.positions.mean(2, keepdims=True)
-    reach = al.norm(track.roots.positions - middle).max() + al.norm(np.diff(groom, axis=1)).sum(0)
-    apart = colliders.places.positions - middle
-    # Between two frames a fast collider may come nearer than it is on either.
-    passing = al.norm(np.diff(apart, axis=1)).max(0, initial=0)
-    nearest = al.norm(apart).min(0) - colliders.half - colliders.radius - passing
-    return colliders.only(colliders.plane | (nearest < 1.2 * reach.max()))
 
 
 def _gaps(groom: Floats, track: Track, colliders: Colliders, thickness: float) -> Floats:

@@ -12,7 +12,7 @@ from . import algebra as al
 from .articulation import Articulation
 from .contact import Contacts, Shapes, floors, sweep
 from .options import HairOptions
-from .rods import SHORTEST, Rods
+from .rods import Rods
 
 RELAXATION = 0.025
 """Seconds: a joint's inner friction over its spring. An implicit step supplies its own length of
@@ -97,8 +97,6 @@ class _Batch:
         self.floors = floors(rods.gaps)
         self.groom = al.running_sum(rods.segments)
         self.held = bool(rods.pull.any())
-        # Twist moves no mass, so it needs some inertia of its own to be solvable.
-        self.least_inertia = 2e-3 * rods.mass * np.maximum(rods.lengths, 10 * SHORTEST) ** 2
         self._pose(np.repeat(start.turn[:, None], len(rods.mass), 1))
         self._leave_colliders(start)
         self.velocity = self.carried = np.broadcast_to(start.velocity[:, None], self.points.shape)
@@ -187,7 +185,7 @@ class _Batch:
         torque[:, :-1] += moment[:, 1:]
         # A segment under load resists turning. Left out, a taut strand would shake itself apart.
         load = al.running_sum((rods.mass * shortfall)[:, ::-1])[:, ::-1] + support
-        inertia = al.norm(load) * rods.lengths + self.least_inertia
+        inertia = al.norm(load) * rods.lengths + rods.least_inertia
         self.chains.inertia[:] = inertia
         self.chains.torque[:] = torque if twist is None else torque + inertia * twist
         springs: Floats = spring * (1 + viscous)

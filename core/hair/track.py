@@ -1,10 +1,10 @@
 """What moves the hair: its roots, colliders and wind on every frame, in scene units."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, Point
 from .algebra import continuous, from_matrices, multiply, norm, rotate
 
 
@@ -67,6 +67,22 @@ class Colliders:
         sizes, flags = np.zeros(0), np.zeros(0, bool)
         return Colliders(places, sizes, sizes, flags, flags, places.frames(slice(1)))
 
+    def travel(self, roots: Places) -> Floats:
+        """(frames, colliders) how far each has come since the frame before, seen from the roots."""
+        apart = self.places.positions - roots.positions.mean(2, keepdims=True)
+        ends = rotate(self.places.turns, np.array([[[0.0]], [[0.0]], [[1.0]]])) * self.half
+        moved, turned = (norm(np.diff(each, axis=1, prepend=each[:, :1])) for each in (apart, ends))
+        travel: Floats = moved + turned
+        return travel
+
+    def in_reach(self, roots: Places, length: float) -> Mask:
+        """(frames, colliders) whether strands so long could touch each on the way to each frame."""
+        middle = roots.positions.mean(2, keepdims=True)
+        reach = 1.2 * (norm(roots.positions - middle).max() + length)
+        apart = norm(self.places.positions - middle) - self.half - self.radius
+        near: Mask = self.plane | (apart - self.travel(roots) < reach)
+        return near
+
     def only(self, which: Mask) -> "Colliders":
         """Some of the colliders."""
         values = (each[which] for each in (self.radius, self.half, self.plane, self.worn))
@@ -90,7 +106,7 @@ class Track:
     """Metres in one scene unit."""
     size: float = 0.0
     """The height of the body, if there is one. It tells a teleport from fast motion."""
-    resets: tuple[int, ...] = field(default=())
+    resets: tuple[int, ...] = ()
     """Indices of frames on which the hair starts afresh."""
     loop: bool = False
     """The last frame is the first again, perhaps further on, and the hair must match."""
@@ -99,6 +115,16 @@ class Track:
     def count(self) -> int:
         """How many frames there are."""
         return int(self.roots.positions.shape[1])
+
+    def travelling(self, velocity: Point) -> "Track":
+        """With everything moving at a steady velocity as well, in scene units a second."""
+        way = np.outer(velocity, np.arange(self.count) / self.fps)[:, :, None]
+
+        def further(places: Places) -> Places:
+            return Places(places.positions + way, places.turns)
+
+        near = self.colliders and replace(self.colliders, places=further(self.colliders.places))
+        return replace(self, roots=further(self.roots), colliders=near)
 
     def runs(self) -> list[slice]:
         """The stretches of frames between teleports and resets."""

@@ -6,7 +6,6 @@ from gaitsmith.core.hair.options import HairOptions
 from gaitsmith.core.hair.simulate import finish, simulate
 from gaitsmith.core.hair.track import Colliders, Places, Track
 
-PHYSICAL = {"damping": 0, "vsp_coeff": 0, "ftl_damping": 1, "substeps": 8}
 HEAD = 0.1
 """The radius of the head, which is at the origin."""
 
@@ -64,11 +63,12 @@ def colliders(*shapes):
     return Colliders(places, radius, half, radius == 0, radius < 0, places.frames(slice(1)))
 
 
-def bust(time, head):
+def bust(time, head, floor=None):
     """The head, and a neck and shoulders that follow its place but not its turn."""
     x, y, z = head[:, :3, 3].T
     neck, shoulders = motion(time, x=x, y=y, z=z - 0.13), motion(time, 1, np.pi / 2, x, y, z - 0.33)
-    return colliders((head, HEAD, 0), (neck, 0.05, 0.06), (shoulders, 0.08, 0.14))
+    ground = [] if floor is None else [(motion(time, z=floor), 0, 0)]
+    return colliders((head, HEAD, 0), (neck, 0.05, 0.06), (shoulders, 0.08, 0.14), *ground)
 
 
 def track(groom, matrices, fps=24, **more):

@@ -1,0 +1,172 @@
+"""Simulates an armature's bone chains and gives the channels that key them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats, Point
+from ...core.errors import InputError, suggest
+from ...core.hair.bones import RestPose, swing_chains
+from ...core.hair.chains import split_chains
+from ...core.hair.options import HairOptions, snake_case
+from ...core.hair.simulate import Work, portion
+from ...core.hair.spec import HairSpec
+from ...core.hair.track import Places, Track
+from ...core.rig.channels import Channel, Channels, quaternion_channels, quoted
+from ...core.rig.skeleton import NO_BONE
+from .playback import Playback, bone_reader, growth, world_matrix
+from .surroundings import Report, Surroundings, frames_of, loop_warnings
+from .wearer import Wearer
+
+KEY_BYTES = 72
+"""What Blender keeps for one key."""
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Parts that swing with the same options."""
+
+    spec: int
+    roots: tuple[int, ...]
+    options: HairOptions
+
+
+@dataclass(frozen=True, eq=False)
+class _Recording:
+    """An armature's animation, as far as its chains feel it."""
+
+    rest: RestPose
+    changes: dict[int, Floats]
+    """(frames, 4, 4) from rest, of each bone that a chain hangs from; NO_BONE is the armature."""
+    tracks: list[Callable[[Places], Track]]
+    """For each spec, what makes the track of some roots."""
+    colliders: int
+
+
+def chain_channels(
+    scene: bpy.types.Scene, wearer: Wearer, specs: Sequence[HairSpec], velocity: Point = (0, 0, 0)
+) -> Work[tuple[Channels, Report]]:
+    """Changes nothing. `velocity` is travel that the animation leaves out, in units a second."""
+    frames, groups = _common_frames(scene, wearer.armature, specs), _groups(wearer, specs)
+    roots = [root for group in groups for root in group.roots]
+    found = yield from portion(_record(scene, wearer, specs, roots, velocity), 0, 0.15)
+    turns: dict[int, Floats] = {}
+    count = 0
+    for number, group in enumerate(groups):
+        chains = split_chains(wearer.skeleton, wearer.skin, group.roots)
+        track = found.tracks[group.spec]
+        work = swing_chains(found.rest, chains, found.changes, track, group.options)
+        turns |= yield from portion(work, *np.linspace(0.15, 1, len(groups) + 1)[number:][:2])
+        count += len(chains)
+    channels = _channels(wearer, turns)
+    carrier = Places.of(found.changes[wearer.skeleton.bones[roots[0]].parent][:, None])
+    report = Report(
+        wearer.armature.name,
+        "keys",
+        (frames[0], frames[-1]),
+        count,
+        count,
+        found.colliders,
+        "cpu",
+        round(channels.values.size * KEY_BYTES / 1e6, 3),
+        loop_warnings(specs[0], carrier),
+    )
+    return channels, report
+
+
+def _record(
+    scene: bpy.types.Scene,
+    wearer: Wearer,
+    specs: Sequence[HairSpec],
+    roots: list[int],
+    velocity: Point,
+) -> Work[_Recording]:
+    armature, skeleton, frames = wearer.armature, wearer.skeleton, frames_of(scene, specs[0])
+    anchors = sorted({skeleton.bones[root].parent for root in roots} - {NO_BONE})
+    read_anchors = bone_reader(armature, [skeleton.names[bone] for bone in anchors])
+
+    def read(graph: bpy.types.Depsgraph) -> Floats:
+        return np.concatenate((read_anchors(graph), world_matrix(armature, graph)[None]))
+
+    with ExitStack() as cleanup:
+        playback = Playback(scene, frames.start, cleanup)
+        fitted = wearer.colliders(playback, roots)
+        around = [
+            Surroundings(playback, spec, frames, fitted if spec.fit_colliders else [], armature)
+            for spec in specs
+        ]
+        with playback.at_rest() as graph:
+            bones, still = bone_reader(armature, skeleton.names)(graph), read(graph)
+        readers = [read, *(reader for each in around for reader in each.readers)]
+        moved, *recorded = yield from playback.record(readers, len(frames))
+    scale = growth(still[0], moved[0, 0])
+    bones[:, :3] *= scale
+    still[:, :3] *= scale
+    changes = (moved @ np.linalg.pinv(still)).swapaxes(0, 1)
+    lengths = np.array([armature.data.bones[name].length for name in skeleton.names])
+    return _Recording(
+        RestPose(skeleton, bones, lengths),
+        dict(zip([*anchors, NO_BONE], changes, strict=True)),
+        [
+            partial(each.track, recorded=recorded[2 * i :], size=wearer.height, velocity=velocity)
+            for i, each in enumerate(around)
+        ],
+        max(len(each.colliders) for each in around),
+    )
+
+
+def _common_frames(
+    scene: bpy.types.Scene, armature: bpy.types.Object, specs: Sequence[HairSpec]
+) -> range:
+    if len({(frames_of(scene, spec), spec.loop) for spec in specs}) > 1:
+        raise InputError(
+            f"The chains of '{armature.name}' share one action. Give them the same frames and loop."
+        )
+    return frames_of(scene, specs[0])
+
+
+def _groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[_Group]:
+    """A part that several specs name belongs to the last."""
+    skeleton, found = wearer.skeleton, wearer.roots
+    owners: dict[int, int] = {}
+    problems = []
+    for number, spec in enumerate(specs):
+        owners |= dict.fromkeys(() if spec.chains else found, number)
+        for name in spec.chains:
+            kind = [root for root, preset in found.items() if preset == snake_case(name)]
+            roots = [skeleton.index[name]] if name in skeleton.index else kind
+            owners |= dict.fromkeys(roots, number)
+            if not roots:
+                choices = suggest(name, (*found.values(), *skeleton.names))
+                problems.append(f"'{wearer.armature.name}' has no chain '{name[:80]}'. {choices}")
+    if not owners and not problems:
+        problems.append(
+            f"No hair, skirt or tail bones were found on '{wearer.armature.name}'. "
+            "Name the first bone of each chain."
+        )
+    if problems:
+        raise InputError(*problems)
+    members: dict[tuple[int, HairOptions], list[int]] = {}
+    for root, number in owners.items():
+        if not owners.keys() & set(skeleton.ancestors(root)):
+            options = specs[number].resolved(found.get(root, "ponytail"))
+            members.setdefault((number, options), []).append(root)
+    return [_Group(number, tuple(roots), options) for (number, options), roots in members.items()]
+
+
+def _channels(wearer: Wearer, turns: dict[int, Floats]) -> Channels:
+    """Rotations, and keys that switch off the constraints that would overrule them."""
+    bones = [wearer.skeleton.bones[index] for index in turns]
+    names, modes = tuple(bone.name for bone in bones), tuple(bone.mode for bone in bones)
+    channels = quaternion_channels(names, modes, np.array([each.T for each in turns.values()]))
+    below = np.flatnonzero(wearer.skeleton.carries[list(turns)].any(0))
+    fixed = {}
+    for bone in (wearer.skeleton.bones[index] for index in below):
+        for each in bone.constraints:
+            switch = "enabled" if each.driven else "influence"
+            fixed[Channel(bone.name, f"constraints{quoted(each.name)}.{switch}")] = 0.0
+    return replace(channels, fixed=fixed)

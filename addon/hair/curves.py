@@ -1,0 +1,155 @@
+"""Bakes a hair Curves object into a cache."""
+
+from contextlib import ExitStack
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from ...core.hair import guides
+from ...core.hair.fitting import fit_sphere
+from ...core.hair.guides import Binding, Groom, Plan
+from ...core.hair.simulate import Sway, Work, portion, simulate
+from ...core.hair.solver import NumpySolver
+from ...core.hair.spec import HairSpec
+from ...core.hair.track import Places
+from ..scene.belonging import armatures_of
+from .attachment import Attachment, detach
+from .cache import Span, player, store_frame
+from .colliders import Collider, placed
+from .devices import choose_device
+from .nodes import data_object, insert_modifier, remove_modifiers
+from .playback import Playback, growth, positions
+from .scalp import Probe
+from .surroundings import Report, Surroundings, frames_of, loop_warnings
+from .wearer import read_wearer
+
+MODIFIER = "Gaitsmith Hair"
+
+
+def strand_offsets(obj: bpy.types.Object) -> Floats:
+    """(strands + 1,) where each strand of a Curves object starts."""
+    offsets = np.zeros(len(obj.data.curves) + 1, np.int32)
+    if len(offsets) > 1:
+        obj.data.curve_offset_data.foreach_get("value", offsets)
+    return offsets.astype(int)
+
+
+def remove_cache(obj: bpy.types.Object) -> None:
+    """Leaves a groom as it was before it was baked."""
+    remove_modifiers(obj)
+    detach(obj)
+
+
+def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -> Work[Report]:
+    """The groom keeps its earlier bake until this one is complete."""
+    frames, options = frames_of(scene, spec), spec.resolved()
+    groom = Groom(positions(obj.data), strand_offsets(obj))
+    plan = _checked_plan(obj, groom, spec, len(frames))
+    device = choose_device(spec.device, plan.points - 1, plan.guides)
+    chosen = guides.pick_guides(groom, plan.guides)
+    local = guides.guide_points(groom, chosen, plan.points)
+    with ExitStack() as cleanup:
+        playback = Playback(scene, frames.start, cleanup)
+        probe = Probe(obj, chosen, local[:, 0].T, cleanup)
+        attachment = Attachment(playback, probe.object, spec)
+        attachment.apply(probe.object, probe.roots)
+        with playback.at_rest() as graph:
+            rest = probe.read(graph)
+        if (np.abs(np.linalg.det(rest)) < 1e-18).any():
+            raise InputError(f"'{obj.name}' is scaled to nothing. Give it a size.")
+        scale = growth(rest, probe.read(playback.at(frames.start))).mean()
+        rest[:, :3] *= scale
+        world = (rest[:, :3, :3] @ local.transpose(2, 0, 1) + rest[:, :3, 3:]).transpose(1, 2, 0)
+        undo = np.linalg.inv(rest)
+        armature = next(armatures_of(attachment.target or obj), None)
+        head = attachment.scalp or probe.object
+        fitted, size = _fitted(playback, armature, head, world / scale, spec)
+        around = Surroundings(playback, spec, frames, fitted, armature)
+
+        def read_roots(graph: bpy.types.Depsgraph) -> Floats:
+            places = Places.carried(world[:, 0].T, (probe.read(graph) @ undo)[None])
+            return np.concatenate((places.positions, places.turns))[:, 0]
+
+        recording = playback.record([read_roots, *around.readers], len(frames))
+        roots, *recorded = yield from portion(recording, 0, 0.1)
+        track = around.track(Places(*np.split(roots.swapaxes(0, 1), [3])), recorded, size)
+    sway = yield from portion(simulate(world, track, options, device), 0.1, 0.95)
+    binding = None if plan.direct else guides.bind(groom, chosen, local)
+    cache = yield from portion(_store(obj.name, groom, sway, undo[:, :3, :3], binding), 0.95, 1)
+    tree = player(cache.name, cache, Span(frames.start, len(frames), spec.loop), binding)
+    remove_cache(obj)
+    insert_modifier(obj, tree, MODIFIER, 0)
+    attachment.apply(obj, groom.points[groom.offsets[:-1]])
+    return Report(
+        obj.name,
+        "cache",
+        (frames[0], frames[-1]),
+        len(groom.counts),
+        plan.guides,
+        len(around.colliders),
+        "cpu" if device is NumpySolver else "gpu",
+        round(plan.megabytes(len(frames)), 3),
+        loop_warnings(spec, track.roots),
+    )
+
+
+def _checked_plan(obj: bpy.types.Object, groom: Groom, spec: HairSpec, frames: int) -> Plan:
+    if not len(groom.points):
+        raise InputError(f"'{obj.name}' has no strands. Add some in Sculpt Mode.")
+    if not np.isfinite(groom.points).all():
+        raise InputError(f"'{obj.name}' has points that are not finite. Delete those strands.")
+    plan = guides.plan(groom.counts, spec.guides)
+    if plan.megabytes(frames) > spec.cache_limit:
+        raise InputError(
+            f"The cache of '{obj.name}' would take {plan.megabytes(frames):,.1f} MB, over the "
+            f"limit of {spec.cache_limit:g} MB. Use fewer guides or frames, or raise the limit."
+        )
+    return plan
+
+
+def _fitted(
+    playback: Playback,
+    armature: bpy.types.Object | None,
+    head: bpy.types.Object,
+    world: Floats,
+    spec: HairSpec,
+) -> tuple[list[Collider], float]:
+    """The body's colliders and its height. Without a body, a ball under the roots."""
+    wearer = read_wearer(armature) if armature else None
+    size = wearer.height if wearer else 0.0
+    if not spec.fit_colliders:
+        return [], size
+    colliders = wearer.colliders(playback) if wearer else []
+    if not colliders and not spec.colliders and (ball := fit_sphere(world[:, 0].T)):
+        # A bone or a deforming scalp may carry the roots away from their object.
+        bone = spec.attach_bone if armature else None
+        carrier = armature if bone else head
+        colliders = [Collider(carrier, bone, placed(ball[0], np.eye(3)[2]), ball[1])]
+    return colliders, size
+
+
+def _store(
+    name: str, groom: Groom, sway: Sway, into: Floats, binding: Binding | None
+) -> Work[bpy.types.Object]:
+    """`into` is (guides or 1, 3, 3), from the world at rest into the groom's own space."""
+    _, points, strands = sway.groom.shape
+    real = (np.arange(points) < groom.counts[:, None]).ravel() if binding is None else slice(None)
+    cache = data_object(f"{name} Hair Cache", points * strands if binding else len(groom.points))
+    # An axis of rotation is turned but not scaled, and a mirror reverses it.
+    turning = into / np.cbrt(np.linalg.det(into))[:, None, None]
+    frames = sway.turns.shape[1]
+    try:
+        for frame in range(frames):
+            shifts = (sway.shifts(frame).T @ into.swapaxes(1, 2)).reshape(-1, 3)[real]
+            turns = guides.point_turns(sway, frame).T if binding else None
+            if turns is not None:
+                turns[..., 1:] = turns[..., 1:] @ turning.swapaxes(1, 2)
+                turns = turns.reshape(-1, 4)
+            store_frame(cache, frame, shifts, turns)
+            yield (frame + 1) / frames
+    except BaseException:
+        bpy.data.batch_remove((cache, cache.data))
+        raise
+    return cache

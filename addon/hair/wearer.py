@@ -1,0 +1,96 @@
+"""An armature as hair sees it: its skin, its swinging bones and its colliders."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Mask
+from ...core.errors import InputError
+from ...core.hair.chains import find_roots
+from ...core.hair.fitting import fit_capsules
+from ...core.rig.skeleton import Skeleton, Skin
+from ..rigs import read_rig
+from ..rigs.bones import Armature, read_armature
+from ..rigs.skin import read_skin, worn_meshes
+from .colliders import Collider, placed
+from .playback import Playback, bone_reader
+
+MOST_VERTICES = 100_000
+"""Of one mesh, whose weights are looked at."""
+
+
+@dataclass(frozen=True, eq=False)
+class Wearer:
+    """Any armature. Only a humanoid has roles, and so fitted colliders."""
+
+    armature: bpy.types.Object
+    read: Armature
+    skin: Skin
+    roles: dict[str, int]
+    height: float
+    """In scene units; 0 if it is no humanoid."""
+
+    @property
+    def skeleton(self) -> Skeleton:
+        """Its bones at rest."""
+        return self.read.skeleton
+
+    @cached_property
+    def roots(self) -> dict[int, str]:
+        """The first bone of each swinging part, with the preset that suits it."""
+        return find_roots(self.skeleton, self.skin, self.roles)
+
+    def colliders(self, playback: Playback, swinging: Collection[int] = ()) -> list[Collider]:
+        """Capsules that fit the body, without the skin of its chains or of `swinging` bones."""
+        playback.include([self.armature])
+        if not self.roles:
+            return []
+        skeleton = self.skeleton
+        loose = skeleton.carries[[*self.roots, *swinging]].any(0)
+        with playback.at_rest() as rest:
+            matrices = bone_reader(self.armature, skeleton.names)(rest)
+        colliders = []
+        for each in fit_capsules(skeleton, self.skin, self.roles, loose):
+            # Sizes leave out any scale in the pose, as the rest position does.
+            matrix, size = matrices[each.bone], self.read.sizes[each.bone]
+            into = matrix[:3, :3] @ skeleton.axes[each.bone].T / size
+            centre = into @ (each.centre - skeleton.heads[each.bone]) + matrix[:3, 3]
+            scale, name = float(np.linalg.norm(into @ each.axis)), skeleton.names[each.bone]
+            place = placed(centre, into @ each.axis)
+            sizes = (each.radius * scale, each.half * scale)
+            colliders.append(Collider(self.armature, name, place, *sizes))
+        return colliders
+
+
+def read_wearer(armature: bpy.types.Object) -> Wearer:
+    """Changes nothing."""
+    if armature.mode == "EDIT":
+        raise InputError(f"'{armature.name}' is in Edit Mode. Switch to Object or Pose Mode.")
+    try:
+        rig = read_rig(armature)
+    except InputError:
+        rig = None
+    if not armature.pose or not armature.pose.bones:
+        raise InputError(f"'{armature.name}' has no bones. Pick another armature.")
+    read = read_armature(armature)
+    meshes = worn_meshes(armature)
+    skin = read_skin(armature, read, meshes)
+    skin = replace(skin, weighted=skin.weighted | _weighted(read.skeleton, meshes))
+    named = rig.roles.items() if rig else ()
+    roles = {role: read.skeleton.index[name] for role, name in named if name}
+    return Wearer(armature, read, skin, roles, rig.body.height if rig else 0.0)
+
+
+def _weighted(skeleton: Skeleton, meshes: list[bpy.types.Object]) -> Mask:
+    """The bones with weights. A rig's sample of its skin can miss a lock that lies on another."""
+    names = set()
+    for obj in meshes:
+        vertices, groups = obj.data.vertices, obj.vertex_groups.keys()
+        sample = islice(vertices, 0, None, len(vertices) // MOST_VERTICES + 1)
+        used = {each.group for vertex in sample for each in vertex.groups if each.weight > 0.05}
+        names |= {groups[index] for index in used if index < len(groups)}
+    return np.array([bone.deform and bone.name in names for bone in skeleton.bones])

@@ -1,0 +1,100 @@
+"""Bone chains as strands, and their simulated motion as each bone's own rotation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..rig.skeleton import NO_BONE, Skeleton
+from . import algebra as al
+from .chains import Chain
+from .options import HairOptions
+from .simulate import Work, portion, simulate
+from .track import Places, Track
+
+
+@dataclass(frozen=True, eq=False)
+class RestPose:
+    """An armature as its chains were groomed."""
+
+    skeleton: Skeleton
+    matrices: Floats
+    """(bones, 4, 4) in the world."""
+    lengths: Floats
+    """(bones,) in each bone's own space."""
+
+    def points(self, chain: Chain, count: int) -> Floats:
+        """(count, 3) joints of a chain, the last one repeated."""
+        last = chain.bones[-1]
+        tail = self.matrices[last] @ [0, self.lengths[last], 0, 1]
+        end = tail if chain.tip == NO_BONE else self.matrices[chain.tip, :, 3]
+        ends = [end[:3]] * (count - len(chain.bones))
+        return np.array([*self.matrices[list(chain.bones), :3, 3], *ends])
+
+
+def swing_chains(
+    rest: RestPose,
+    chains: Sequence[Chain],
+    changes: Mapping[int, Floats],
+    track_of: Callable[[Places], Track],
+    options: HairOptions,
+) -> Work[dict[int, Floats]]:
+    """(4, frames) local rotations by bone.
+
+    `changes` has the (frames, 4, 4) change from rest of each bone that a chain hangs from, and of
+    the armature itself under NO_BONE.
+    """
+    carriers = {
+        bone: Places.carried(np.zeros((1, 3)), change[:, None]) for bone, change in changes.items()
+    }
+    local: dict[int, Floats] = {}
+    levels = 1 + max(chain.depth for chain in chains)
+    for depth in range(levels):
+        level = [chain for chain in chains if chain.depth == depth]
+        count = 1 + max(len(chain.bones) for chain in level)
+        groom = np.array([rest.points(chain, count) for chain in level]).T
+        parents = [rest.skeleton.bones[chain.bones[0]].parent for chain in level]
+        roots = _roots(groom[:, 0], parents, changes, carriers)
+        work = simulate(groom, track_of(roots), options)
+        sway = yield from portion(work, depth / levels, (depth + 1) / levels)
+        turns = al.multiply(roots.turns[:, :, None], sway.turns)
+        points = sway.in_world(roots) if depth + 1 < levels else None
+        for strand, chain in enumerate(level):
+            above = roots.turns[:, :, strand]
+            for index, bone in enumerate(chain.bones):
+                inherits = rest.skeleton.bones[bone].inherits_rotation
+                parent = above if inherits else carriers[NO_BONE].turns[..., 0]
+                above = turns[:, :, index, strand]
+                local[bone] = _in_bone(rest.matrices[bone], al.multiply(al.inverse(parent), above))
+            if points is not None:
+                last = len(chain.bones) - 1
+                shift = points[:, :, last, strand] - al.rotate(above, groom[:, last, strand, None])
+                carriers[chain.bones[-1]] = Places(shift[..., None], above[..., None])
+    return local
+
+
+def _roots(
+    heads: Floats, parents: list[int], changes: Mapping[int, Floats], carriers: Mapping[int, Places]
+) -> Places:
+    """Each chain's first joint, carried by an animated bone or by one that has been simulated."""
+    places = []
+    for head, parent in zip(heads.T, parents, strict=True):
+        carrier = carriers[parent]
+        if parent in changes:  # its matrices may scale as well
+            places.append(Places.carried(head[None], changes[parent][:, None]))
+        else:
+            moved = carrier.positions + al.rotate(carrier.turns, head[:, None, None])
+            places.append(Places(moved, carrier.turns))
+    return Places(
+        np.concatenate([each.positions for each in places], 2),
+        np.concatenate([each.turns for each in places], 2),
+    )
+
+
+def _in_bone(matrix: Floats, turns: Floats) -> Floats:
+    """(4, frames) rotations of the resting world, in the axes of one bone."""
+    axes = al.from_matrices(matrix[:3, :3])[:, None]
+    turns = al.continuous(al.multiply(al.inverse(axes), al.multiply(turns, axes)))
+    upright: Floats = turns * np.copysign(1, turns[0, 0])
+    return upright
