@@ -8,7 +8,7 @@ from typing import get_args
 import bpy
 import numpy as np
 
-from .. import core
+from ..core import solve
 from ..core.errors import InputError
 from ..core.jobs.job import Keying
 from ..core.jobs.recording import event_name, frame_at
@@ -55,7 +55,7 @@ def bake_character(
     check_writable(armature)
     rig = rig or read_rig(armature)
     stage = stage or read_stage(scene, [armature], ground, [shot])
-    return key_motion(armature, rig, stage, core.solve(rig.body, shot, stage, last_frame), keying)
+    return key_motion(armature, rig, stage, solve(rig.body, shot, stage, last_frame), keying)
 
 
 def key_motion(
@@ -76,7 +76,7 @@ def key_motion(
         channels,
         motion.frames,
         action=keys.own_action(armature, in_nla=True),
-        keep=reduced and reduced.keep,
+        keep=reduced.keep if reduced else None,
     )
     if reduced:
         _smooth(action, channels, reduced)

@@ -43,7 +43,7 @@ def produce(order: Order, progress: Progress) -> list[str]:
     motions = _solve(job, actors, stage, progress)
     if motions:
         scene.frame_end = int(motions[0].frames[-1])
-    bakes = []
+    bakes: list[Baked] = []
     for actor, motion in zip(actors, motions, strict=True):
         progress("Writing keys", len(bakes), len(actors))
         bakes.append(key_motion(actor.armature, actor.rig, stage, motion, actor.part.keying))
