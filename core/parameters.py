@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from .documents import PRESETS, read_document
 from .errors import InputError, suggest
 
@@ -77,6 +79,21 @@ _BY_LETTERS = {_squeezed(name): name for name in (*PARAMETERS, *CONTROLS)}
 def canonical_name(name: str) -> str:
     """The snake_case of a parameter or control in any letter case; other names stay as given."""
     return _BY_LETTERS.get(_squeezed(name), name)
+
+
+def with_controls(values: Mapping[str, Any], controls: Mapping[str, Any]) -> dict[str, Any]:
+    """All the parameters with the plain controls applied. Values may be arrays over time."""
+    result = dict(values)
+    for name, control in CONTROLS.items():
+        amount = controls.get(name, 0)
+        if np.ndim(amount) == 0 and amount == 0:
+            continue
+        moved = {key: result[key] * factor**amount for key, factor in control.times.items()}
+        moved |= {key: result[key] + gain * amount for key, gain in control.plus.items()}
+        for key, value in moved.items():
+            kept = np.clip(value, PARAMETERS[key].low, PARAMETERS[key].high)
+            result[key] = kept if np.ndim(kept) else float(kept)
+    return result
 
 
 def number_problem(name: str, value: object, low: float, high: float, unit: str = "") -> str | None:

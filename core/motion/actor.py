@@ -1,0 +1,117 @@
+"""One character in the solver's space: what every stage reads."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats, Point
+from ..body import SIDES, Body
+from ..errors import InputError, suggest
+from ..shot import Shot
+from ..stage import Stage
+from ..terrain.routes import Walker
+from .space import Space
+from .survey import STEP
+from .track import Track
+from .tuning import Tuning
+from .world import World
+
+SIGNS = np.array([[1.0], [-1.0]])
+"""Towards the left and the right side, shaped to broadcast over ticks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Limbs:
+    """Measures of both sides, each (2, 1)."""
+
+    thigh: Floats
+    shin: Floats
+    ankle: Floats
+    """Above the sole."""
+    ball: Floats
+    """Ahead of the ankle: the point that the foot rolls off over."""
+    ball_height: Floats
+    sockets: Floats
+    """(2, 3): the hip joints from the middle of the hips."""
+    has_toes: bool
+
+    @staticmethod
+    def of(body: Body) -> "Limbs":
+        has_toes = all(f"toe.{side}" in body.joints for side in SIDES)
+        rows = []
+        for side, ankle in zip(SIDES, body.ankle_height, strict=True):
+            # A foot in one piece can only roll over its very tip.
+            ball, height = body.tip, 0.0
+            if has_toes:
+                toe = body.joints[f"toe.{side}"] - body.joints[f"foot.{side}"]
+                ball, height = -toe[1], ankle + toe[2]
+            thigh = body.length(f"thigh.{side}", f"shin.{side}")
+            rows.append((thigh, body.length(f"shin.{side}", f"foot.{side}"), ankle, ball, height))
+        sockets = np.array([body.joints[f"thigh.{side}"] - body.joints["hips"] for side in SIDES])
+        thighs, shins, ankles, balls, heights = np.array(rows).T[:, :, None]
+        return Limbs(thighs, shins, ankles, balls, heights, sockets, has_toes)
+
+
+@dataclass(eq=False)
+class Actor:
+    """A body, its settings, its world and the track that it has been given so far."""
+
+    body: Body
+    limbs: Limbs
+    shot: Shot
+    space: Space
+    world: World
+    tuning: Tuning
+    track: Track
+    warnings: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def enter(body: Body, shot: Shot, stage: Stage) -> "Actor":
+        """Stand a body on the ground at the start of its shot."""
+        space = Space.around(body, shot.position, stage)
+        sized = body.scaled(1 / space.units)
+        world, tuning = World(stage, space), Tuning(shot, sized, space)
+        track = Track.standing(0.0, float(np.radians(shot.heading)))
+        actor = Actor(sized, Limbs.of(sized), shot, space, world, tuning, track)
+        start = actor.grounded(np.zeros(3), "the start")
+        actor.track = Track.standing(start[2], track.heading())
+        world.board(start[None], 0)
+        return actor
+
+    def grounded(self, point: Floats, name: str) -> Floats:
+        """A point dropped onto its own storey, or failing that lifted onto the one above."""
+        params, floor = self.tuning.at(self.track.now), self.world.floor(self.track.now)
+        for above in (min(STEP, params.ground_probe_height), params.ground_probe_height):
+            probe = point + np.array([0, 0, above])
+            height = floor.heights(probe[None], above + params.ground_probe_depth)[0]
+            if np.isfinite(height):
+                return np.array([point[0], point[1], height])
+        x, y, z = self.scene_point(point, self.track.now)
+        raise InputError(
+            f"There is no ground under {name} at ({x:.4g}, {y:.4g}, {z:.4g}). Move it onto the "
+            "ground, add the mesh there to the ground, or raise ground_probe_depth."
+        )
+
+    def scene_point(self, point: Floats, tick: float) -> Point:
+        x, y, z = self.world.outward(point[None], tick)[0].tolist()
+        return x, y, z
+
+    def object_track(self, name: str) -> Floats:
+        """(frames, 3) in the scene."""
+        tracks = self.world.stage.tracks
+        if name not in tracks:
+            raise InputError(f"The stage has no object '{name}'. {suggest(name, tracks)}")
+        return np.asarray(tracks[name], float)
+
+    def walker(self, jumps: bool = False) -> Walker:
+        """Its size for finding the way, in scene units.
+
+        Sizes are rounded, so that similar characters share what has been searched.
+        """
+        height = self.body.height * self.space.units
+        rounded = 2 ** (np.ceil(np.log2(height) * 8) / 8)
+        return Walker.of_height(float(rounded), jump=jumps)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)

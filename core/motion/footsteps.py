@@ -1,0 +1,251 @@
+"""Decides when each foot lifts and lands, and where, seen from above."""
+
+import bisect
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .gait import Gait, phase_of
+from .signals import RATE
+from .track import Leap, Track
+
+LONG_AGO = -1e6
+_WEIGHT_SHIFT = 7
+"""Ticks from the first stir of the body until a foot leaves."""
+_FURTHEST_BEHIND = 0.64
+_FURTHEST_AHEAD = 0.42
+_MOST_OPEN, _MOST_CLOSED = math.radians(125), math.radians(65)
+"""How far a foot may land turned away from the other, and towards it."""
+
+
+@dataclass(slots=True)
+class Print:
+    """One rest of one foot. Times are ticks."""
+
+    side: int
+    at: complex
+    """Below the ankle."""
+    yaw: float
+    down: float
+    over: float
+    """When the root is over it."""
+    lifted: float
+    """When the foot left its last print for this one."""
+    leap: Leap | None = None
+    """The jump that the foot arrives from."""
+    up: float = math.inf
+    height: float = 0.0
+    normal: complex = 0j
+    """x + iy of the ground's unit normal."""
+    moved: complex = 0j
+    """How far the ground or a pin has moved it from where the stride put it."""
+
+    @property
+    def planned(self) -> complex:
+        return self.at - self.moved
+
+
+def first_prints(gait: Gait) -> list[Print]:
+    return [
+        Print(side, complex(gait.places[side, 0]), float(gait.yaws[side, 0]), LONG_AGO, gait.ticks[0], LONG_AGO)
+        for side in (0, 1)
+    ]  # fmt: skip
+
+
+class Stepper:
+    """Continues a walk from the prints that the feet are on, as far as a gait's window goes."""
+
+    def __init__(self, gait: Gait, track: Track, feet: list[Print], earliest: float) -> None:
+        self._gait, self._feet, self._earliest = gait, feet, earliest
+        self._first, self._last = float(gait.ticks[0]), len(gait.ticks) - 1
+        self._phases: list[float] = phase_of(gait).tolist()
+        stirs = (np.abs(np.diff(gait.places)) + np.abs(np.diff(gait.yaws))).max(axis=0) > 1e-5
+        self._stirring = (np.flatnonzero(stirs) + self._first).tolist()
+        self._resting = (np.flatnonzero(~stirs) + self._first).tolist()
+        self._leaps = [leap for leap in track.leaps if leap.liftoff >= earliest]
+        self._marks = sorted(
+            self._phase(tick) - gait.lead[self._index(tick)]
+            for tick in track.footholds
+            if self._first < tick < self._first + self._last
+        )
+        self._new: list[Print] = []
+
+    def steps(self) -> list[Print]:
+        """The new prints, in the order in which the feet leave for them."""
+        while self._step():
+            pass
+        return self._new
+
+    def _step(self) -> bool:
+        latest = max(self._feet, key=lambda foot: foot.down)
+        leap = self._leaps[0] if self._leaps else None
+        if (
+            leap
+            and leap.running
+            and latest.down > leap.liftoff - self._push(leap) - 0.45 * self._period(leap.liftoff)
+        ):
+            self._leap(self._leaps.pop(0), latest)
+            return True
+        step = self._in_rhythm(latest) or self._from_rest(latest)
+        if leap and (
+            step is None or step.down > (leap.liftoff - 4 if leap.running else leap.start + 12)
+        ):
+            self._leaps.pop(0)
+            self._leap(leap, latest) if leap.running else self._jump(leap)
+        elif step:
+            self._take(step)
+        return bool(leap or step)
+
+    def _take(self, step: Print) -> None:
+        self._feet[step.side].up = step.lifted
+        self._feet[step.side] = step
+        self._new.append(step)
+
+    def _index(self, tick: float) -> int:
+        return min(max(round(tick - self._first), 0), self._last)
+
+    def _period(self, tick: float) -> float:
+        return float(RATE / self._gait.cadence[self._index(tick)])
+
+    def _phase(self, tick: float) -> float:
+        index = min(max(int(tick - self._first), 0), self._last - 1)
+        low, high = self._phases[index : index + 2]
+        return low + (high - low) * (tick - self._first - index)
+
+    def _tick(self, phase: float) -> float:
+        index = min(max(bisect.bisect(self._phases, phase) - 1, 0), self._last - 1)
+        low, high = self._phases[index : index + 2]
+        return self._first + index + (phase - low) / (high - low)
+
+    def _place(self, side: int, tick: float) -> complex:
+        at = min(max(tick - self._first, 0), self._last - 1e-9)
+        low, high = self._gait.places[side, int(at) : int(at) + 2].tolist()
+        return complex(low + (high - low) * (at % 1))
+
+    def _param(self, name: str, tick: float) -> float:
+        value = getattr(self._gait.params, name)
+        return float(value if isinstance(value, float) else value[self._index(tick)])
+
+    def _is_off(self, side: int, tick: float) -> bool:
+        """Whether a foot is too far from its place on a tick to stay."""
+        foot, yaw = self._feet[side], self._gait.yaws[side, self._index(tick)]
+        offset = (self._place(side, tick) - foot.planned) * cmath.exp(-1j * yaw)
+        slack = self._param("idle_step_threshold", tick)
+        turned = abs(yaw - foot.yaw) > self._param("idle_turn_threshold", tick)
+        return bool(abs(offset.real) > slack or abs(offset.imag) > 2 * slack or turned)
+
+    def _share_of_step(self, phase: float) -> float:
+        """The length of the next step in phase: a few steps share the way to a foothold evenly."""
+        index = bisect.bisect(self._marks, phase + 0.55)
+        ahead = self._marks[index] - phase if index < len(self._marks) else math.inf
+        if self._leaps and self._leaps[0].running:
+            ahead = min(
+                ahead, self._phase(self._leaps[0].liftoff - self._push(self._leaps[0])) - phase
+            )
+        return 1.0 if not 0.3 < ahead < 4.5 else ahead / max(1, math.ceil(ahead - 0.3))
+
+    def _in_rhythm(self, latest: Print) -> Print | None:
+        """The step that follows the latest one without a pause, if it is needed."""
+        side, own = 1 - latest.side, self._feet[1 - latest.side]
+        if latest.down < self._earliest - self._period(latest.down) / 2 or latest.down == own.down:
+            return None
+        if latest.down > self._first + self._last:
+            return None
+        phase = self._phase(latest.down)
+        share = self._share_of_step(phase)
+        duty = self._gait.duty[self._index(latest.down)]
+        down = self._tick(phase + share)
+        lifted = self._tick(phase + share * (2 * duty - 1))
+        swing, soonest = down - lifted, max(own.down + 5, self._earliest)
+        # A foot that the body is leaving behind goes early.
+        while lifted > soonest and abs(self._place(side, lifted) - own.planned) > _FURTHEST_BEHIND:
+            lifted -= 0.5
+        lifted = max(lifted, soonest)
+        down = max(min(down, lifted + 1.15 * swing), lifted + 0.8 * swing, latest.down + 5)
+        return self._needed(side, lifted, down)
+
+    def _from_rest(self, latest: Print) -> Print | None:
+        """The next step that becomes necessary."""
+        tick = max(self._earliest, latest.down + (20 if latest.leap else 5))
+        while tick < self._first + self._last:
+            if not (self._is_off(0, tick) or self._is_off(1, tick)):
+                index = bisect.bisect_left(self._stirring, tick - _WEIGHT_SHIFT)
+                if index == len(self._stirring):
+                    return None
+                tick = max(tick, self._stirring[index] + _WEIGHT_SHIFT)
+            period = self._period(tick + 20)
+            down = tick + 2 * (1 - self._gait.duty[self._index(tick + 20)]) * period
+            side = self._opening_side(down)
+            if step := self._needed(side, tick, down) or self._needed(1 - side, tick, down):
+                return step
+            tick += 4
+        return None
+
+    def _opening_side(self, tick: float) -> int:
+        """The foot on the side turned or stepped to goes first; else the one left behind."""
+        index = self._index(tick + 15)
+        heading = self._gait.stance_heading[index]
+        turn = heading - (self._feet[0].yaw + self._feet[1].yaw) / 2
+        ways = [self._place(side, tick + 15) - self._feet[side].planned for side in (0, 1)]
+        leftward = ((ways[0] + ways[1]) * cmath.exp(-1j * heading)).real
+        return 0 if turn + leftward + 2 * (abs(ways[0]) - abs(ways[1])) > -1e-3 else 1
+
+    def _needed(self, side: int, lifted: float, down: float) -> Print | None:
+        over = self._tick(self._phase(down) + self._gait.lead[self._index(down)])
+        index = bisect.bisect_left(self._resting, over)
+        if index < len(self._resting) and (rest := self._resting[index]) < over + 40:
+            # Going straight to the last place saves a fidgeting step to square the feet.
+            yaws = self._gait.yaws[side]
+            near = abs(self._place(side, rest) - self._place(side, over)) < 0.17
+            if near and abs(yaws[self._index(rest)] - yaws[self._index(over)]) < 0.5:
+                over = rest
+        if self._leaps and not self._leaps[0].running:
+            over = min(over, max(self._leaps[0].start, down))
+        return self._landing(side, lifted, down, over) if self._is_off(side, over) else None
+
+    def _landing(self, side: int, lifted: float, down: float, over: float) -> Print:
+        gait, other, sign = self._gait, self._feet[1 - side], 1 - 2 * side
+        at, under = self._place(side, over), self._place(side, down)
+        if abs(at - under) > _FURTHEST_AHEAD:
+            at = under + (at - under) * _FURTHEST_AHEAD / abs(at - under)
+        heading = gait.stance_heading[self._index(down)]
+        outward = sign * cmath.exp(1j * heading)
+        apart = (at - other.planned) / outward
+        # Beside the other foot it must keep to its own side; well ahead of it, it may cross a little.
+        gap = min(1.3 * gait.half_width[self._index(down)], 0.11) - 0.5 * max(
+            abs(apart.imag) - 0.3, 0
+        )
+        at += outward * max(gap - apart.real, 0.0)
+        opening = sign * (gait.yaws[side, self._index(over)] - other.yaw)
+        yaw = other.yaw + sign * min(max(opening, -_MOST_CLOSED), _MOST_OPEN)
+        return Print(side, complex(at), float(yaw), float(down), float(over), float(lifted))
+
+    def _push(self, leap: Leap) -> float:
+        """The ticks that the foot of a running jump is down."""
+        return float(min(22.0, RATE * 0.62 / (self._gait.speed[self._index(leap.liftoff)] + 1e-6)))
+
+    def _jump(self, leap: Leap) -> None:
+        travels = self._gait.speed[self._index(leap.liftoff)] > 1e-3
+        for foot in list(self._feet):
+            at = self._place(foot.side, leap.end) if travels else foot.planned
+            self._take(Print(foot.side, at, foot.yaw, leap.land, leap.land + 6, leap.liftoff, leap))
+
+    def _leap(self, leap: Leap, pusher: Print) -> None:
+        """From the foot that is down, onto the other; then the pushing foot comes through."""
+        period, free = self._period(leap.land), self._feet[1 - pusher.side]
+        duty = self._gait.duty[self._index(pusher.down)]
+        lifted = min(pusher.down + (2 * duty - 1) * period * 0.6, leap.liftoff - 6)
+        lifted = max(lifted, free.down + 4, self._earliest)
+        speed = self._gait.speed[self._index(leap.land)]
+        over = leap.land + min(RATE * 0.2 / (speed + 1e-6), 12)
+        for side, up, down in (
+            (free.side, lifted, leap.land),
+            (pusher.side, leap.liftoff, leap.land + 0.6 * period),
+        ):
+            at, yaw = self._place(side, over), float(self._gait.yaws[side, self._index(over)])
+            self._take(Print(side, at, yaw, down, over, max(up, self._feet[side].down + 2), leap))
+            over = self._tick(
+                self._phase(leap.land + 0.6 * period) + self._gait.lead[self._index(leap.land)]
+            )

@@ -1,0 +1,177 @@
+"""The pelvis: its sway and turns, and a height that both legs can reach from."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .actor import Actor
+from .gait import Gait
+from .leaps import hip_heights
+from .limb import span_at
+from .rotations import euler
+from .signals import TAU, clamp, cover, ease, highest, mix, smooth, spring
+from .space import flat, raised
+from .stance import Foot, Stances
+
+_STRAIGHTEST = math.radians(4.5)
+# The knee through a walking stance, as shares of a stride (Bovi et al. 2011).
+_STANCE_AT = (0.0, 0.06, 0.13, 0.2, 0.3, 0.4, 0.5)
+_STANCE_KNEE = (0.7, 0.9, 1.0, 1.0, 1.0, 0.6, 0.6)
+_LOADING_KNEE = (0.0, 0.35, 0.68, 0.5, 0.08, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    """The rhythm that the whole body moves to."""
+
+    phase: Floats
+    """Strides: whole as the left foot lands."""
+    stepping: Floats
+    """1 while steps follow each other and 0 at rest."""
+    pace: Floats
+    """Speed against the walking speed; about 1 in a run too."""
+
+    def wave(self, peak: Floats | float, lead: int = 0, harmonic: int = 1) -> Floats:
+        """A cosine that peaks at a phase, `lead` ticks early to make up for a spring's lag."""
+        phase = self.phase
+        if lead:
+            phase = np.append(phase[lead:], np.full(lead, phase[-1]))
+        return np.cos(TAU * harmonic * (phase - peak))
+
+
+@dataclass(frozen=True, eq=False)
+class Pelvis:
+    """Arrays over ticks."""
+
+    position: Floats
+    """(ticks, 3)."""
+    angles: Floats
+    """(3, ticks): yaw, roll and pitch."""
+    twist: Floats
+    """The part of the yaw that comes from stepping."""
+    sockets: Floats
+    """(2, ticks, 3): the hip joints."""
+    ground: Floats
+    """A smooth line through the heights of the footprints."""
+
+
+def rhythm_of(gait: Gait, stances: Stances) -> Rhythm:
+    walked = ~stances.planted & ~np.append(stances.leapt[1:], False)[stances.row]
+    stepping = smooth(highest(walked.any(axis=0).astype(float), 9), 14)
+    pace = mix(np.minimum(smooth(gait.speed, 12) / gait.params.walk_speed, 1.45), 1.0, gait.run)
+    return Rhythm(stances.stride_phase(gait.ticks), stepping, pace)
+
+
+def pelvis_of(actor: Actor, gait: Gait, stances: Stances, feet: Foot, rhythm: Rhythm) -> Pelvis:
+    """`feet` is (2, ticks), valid where they are planted."""
+    params, run = gait.params, gait.run
+    idle = (1 - rhythm.stepping) * ease(gait.ticks, 0, 90) * gait.drifts["weight"]
+    size = rhythm.stepping * ease(rhythm.pace, -0.25, 0.6)
+    turn = mix(0.85 * rhythm.wave(0.10, 5), 0.6 * rhythm.wave(0.66, 5), run)
+    roll = 0.8 * rhythm.wave(0.14, 5) + 0.42 * (1 - run) * rhythm.wave(0.165, 5, 3)
+    rock = params.pelvis_tilt_swing * 0.8 * rhythm.wave(0.0, 5, 2) * size * clamp(rhythm.pace)
+    drives = (
+        -params.pelvis_rotation * turn * size,
+        -params.pelvis_obliquity * roll * size - 0.02 * idle,
+        rock,
+    )
+    twist, roll, pitch = (
+        spring(drive, params.pelvis_frequency, params.pelvis_damping) for drive in drives
+    )
+    pitch += params.pelvis_tilt * clamp(rhythm.pace) + params.crouch_pelvis_tilt * gait.crouch
+    pitch += 0.35 * mix(params.walk_lean, params.run_lean, run)
+    angles = np.array([gait.stance_heading + twist, roll, pitch])
+    order = np.argsort(stances.over, kind="stable")
+    over = stances.over[order]
+    nudge = 0.6 * smooth(np.interp(gait.ticks, over, stances.moved[order]), 18)
+    offset = _sway(gait, rhythm) + 0.012 * idle + 1j * params.crouch_hip_back * gait.crouch
+    place = gait.travel.place + nudge + offset * np.exp(1j * gait.stance_heading)
+    sockets = (euler(*angles) @ actor.limbs.sockets.T).transpose(2, 0, 1)
+    ground = _ground_line(gait, stances)
+    height = _height(actor, gait, stances, rhythm, ground, (feet, place, sockets))
+    position = raised(place, height)
+    return Pelvis(position, angles, twist, position + sockets, ground)
+
+
+def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
+    params = gait.params
+    # A slow step gives the body time to travel towards the foot.
+    gain = mix(
+        clamp(2.3 - 1.85 * (gait.cadence - 1.44), 0.7, 2.2)
+        * mix(0.6, 1.0, ease(rhythm.pace, 0.1, 0.5)),
+        0.4,
+        gait.run,
+    )
+    reach = np.minimum(
+        params.lateral_shift * gain * (0.05 + gait.half_width / 3), 0.02 + 0.7 * gait.half_width
+    )
+    drive = reach * rhythm.stepping * rhythm.wave(mix(0.36, 0.27, gait.run), 6)
+    return spring(drive * 1.08, params.lateral_shift_response / TAU, 1.0)
+
+
+def _ground_line(gait: Gait, stances: Stances) -> Floats:
+    """The ground that the hips ride over. It holds while both feet stand."""
+    if np.ptp(stances.height) < 1e-9:
+        return np.full(len(gait.ticks), stances.height[0])
+    levels = stances.height[stances.row]
+    following = np.minimum(stances.row + 1, len(stances.up) - 1)
+    lifted, landing = stances.up[stances.row], stances.down[following]
+    share = np.where(
+        stances.planted, 0.0, (gait.ticks - lifted) / np.maximum(landing - lifted, 1e-3)
+    )
+    return smooth(mix(levels, stances.height[following], share).mean(axis=0), 16)
+
+
+def _height(
+    actor: Actor,
+    gait: Gait,
+    stances: Stances,
+    rhythm: Rhythm,
+    ground: Floats,
+    legs: tuple[Foot, Floats, Floats],
+) -> Floats:
+    params, limbs, (feet, place, sockets) = gait.params, actor.limbs, legs
+    spread = np.abs(place + flat(sockets) - feet.place) ** 2
+
+    def held_at(knee: Floats | float) -> Floats:
+        """(2, ticks): the height at which each planted leg would have a given knee."""
+        upright = np.sqrt(np.maximum(span_at(limbs.thigh, limbs.shin, knee) ** 2 - spread, 0.12))
+        return np.where(stances.planted, feet.height + upright - sockets[..., 2], np.inf)
+
+    standing = float((limbs.ankle + limbs.thigh + limbs.shin - limbs.sockets[:, 2:]).min())
+    stride = (gait.ticks - stances.down[stances.row]) / stances.cycle[stances.row]
+    walking = params.stance_knee_bend * np.interp(stride, _STANCE_AT, _STANCE_KNEE)
+    walking += (
+        params.loading_knee_bend * np.interp(stride, _STANCE_AT, _LOADING_KNEE) * rhythm.pace**1.5
+    )
+    knee = mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5))
+    by_knees = np.minimum(held_at(knee).min(axis=0) - ground, standing + 0.02)
+    by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 16) - 0.01, np.abs(gait.climb))
+    bounce = (
+        1.35
+        * params.run_bounce
+        * (1 + rhythm.wave(0.39, harmonic=2))
+        * np.minimum(1.0, (2.9 / gait.cadence) ** 2)
+    )
+    above = mix(by_knees, standing - params.run_crouch + bounce, gait.run)
+    sunk = np.minimum(params.crouch_depth * gait.crouch, 0.56)
+    height = ground + mix(above, standing - 0.005, ease(sunk, 0.0, 0.12)) - sunk
+    reach = held_at(
+        np.minimum(
+            mix(_STRAIGHTEST, 0.2, gait.run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace))
+        )
+    )
+    leaps = [
+        leap
+        for leap in actor.track.leaps
+        if leap.end > gait.ticks[0] and leap.start < gait.ticks[-1]
+    ]
+    if leaps:
+        height -= cover(height - reach.min(axis=0), 6)
+        usual, pushing = height.copy(), held_at(0.6).min(axis=0)
+        for leap in leaps:
+            span, heights = hip_heights(leap, gait.ticks, usual, standing, pushing)
+            height[span] = heights
+    return np.asarray(height - cover(height - reach.min(axis=0), 6))

@@ -1,0 +1,66 @@
+"""Times a path: how far along it the character is on each tick."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .signals import RATE, padded
+
+
+@dataclass(frozen=True, eq=False)
+class Pace:
+    """The speed at each sample of a path, and the tick on which it is passed."""
+
+    along: Floats
+    speed: Floats
+    raw_ticks: Floats
+    """Before easing, which delays everything by half its length."""
+    easing: int
+
+    @property
+    def duration(self) -> float:
+        return float(self.raw_ticks[-1] + self.easing)
+
+    def tick_at(self, along: Floats | float) -> Floats:
+        return np.asarray(np.interp(along, self.along, self.raw_ticks) + self.easing / 2)
+
+    def distances(self) -> Floats:
+        """On each tick from the first after the start until the end."""
+        ticks = np.arange(1, np.ceil(self.duration) + 1)
+        index = np.minimum(np.searchsorted(self.raw_ticks, ticks) - 1, len(self.along) - 2)
+        span = (self.raw_ticks[index + 1] - self.raw_ticks[index]) / RATE
+        time = np.minimum((ticks - self.raw_ticks[index]) / RATE, span)
+        gain = (self.speed[index + 1] - self.speed[index]) / span
+        distances = np.append(0, self.along[index] + time * (self.speed[index] + gain * time / 2))
+        longer = padded(distances, self.easing, 0)
+        longer[: self.easing] = np.arange(-self.easing, 0) * self.speed[0] / RATE
+        # A running mean turns each jump of acceleration into a ramp and loses no distance.
+        eased = np.convolve(longer, np.full(self.easing + 1, 1 / (self.easing + 1)), "valid")
+        return np.asarray(eased[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Effort:
+    """How hard the speed may change: one value, or one for each sample."""
+
+    acceleration: Floats | float
+    deceleration: Floats | float
+    easing: int
+    """Ticks over which a change of acceleration is spread."""
+
+
+def paced(along: Floats, limit: Floats, least: Floats, effort: Effort, in_stride: bool) -> Pace:
+    """The quickest pace under a limit, from and to rest, yet never slower than `least`."""
+    spacing = along[1]
+    squared = limit**2
+    squared[-1] = 0.0
+    if not in_stride:
+        squared[0] = 0.0
+    gained = np.cumsum(np.broadcast_to(2 * spacing * effort.acceleration, along.shape))
+    lost = np.cumsum(np.broadcast_to(2 * spacing * effort.deceleration, along.shape))
+    squared = np.minimum.accumulate(squared - gained) + gained
+    squared = np.minimum.accumulate((squared + lost)[::-1])[::-1] - lost
+    speed = np.maximum(np.sqrt(np.maximum(squared, 0.0)), least)
+    ticks = np.append(0, np.cumsum(2 * spacing * RATE / (speed[1:] + speed[:-1] + 1e-12)))
+    return Pace(along, speed, ticks, effort.easing)

@@ -1,0 +1,52 @@
+"""Rotation matrices in batches, as (..., 3, 3)."""
+
+import numpy as np
+
+from ..arrays import Floats
+
+
+def euler(yaw: Floats, roll: Floats, pitch: Floats) -> Floats:
+    """Pitch about X, then roll about Y, then yaw about Z.
+
+    For a body facing -Y, positive is: bowing forward, leaning to its left, turning to its left.
+    """
+    cy, sy, cr, sr, cp, sp = (f(a) for a in (yaw, roll, pitch) for f in (np.cos, np.sin))
+    cysr, sysr = cy * sr, sy * sr
+    rows = np.empty((3, 3, *cy.shape))
+    rows[0] = cy * cr, cysr * sp - sy * cp, cysr * cp + sy * sp
+    rows[1] = sy * cr, sysr * sp + cy * cp, sysr * cp - cy * sp
+    rows[2] = -sr, cr * sp, cr * cp
+    return np.ascontiguousarray(rows.transpose(*range(2, rows.ndim), 0, 1))
+
+
+def dot(one: Floats, other: Floats) -> Floats:
+    """Of (..., 3) vectors, as (..., 1)."""
+    return np.asarray(np.einsum("...i,...i->...", one, other)[..., None])
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.sqrt(dot(vectors, vectors) + 1e-18))
+
+
+def square_to(vectors: Floats, axis: Floats) -> Floats:
+    """The unit vectors nearest to `vectors` at right angles to a unit axis."""
+    return unit(vectors - axis * dot(vectors, axis))
+
+
+def cross(one: Floats, other: Floats) -> Floats:
+    """`np.cross` without its overhead."""
+    after, before = [1, 2, 0], [2, 0, 1]
+    return np.asarray(one[..., after] * other[..., before] - one[..., before] * other[..., after])
+
+
+def towards(start: Floats, end: Floats, share: Floats) -> Floats:
+    """Part of the shortest turn between two rotations; `share` is (...,)."""
+    turn = start.swapaxes(-1, -2) @ end
+    skew = (turn - turn.swapaxes(-1, -2)) / 2
+    sine = np.sqrt((skew**2).sum((-1, -2)) / 2)
+    angle = share * np.arctan2(sine, (np.trace(turn, axis1=-2, axis2=-1) - 1) / 2)
+    skew /= np.maximum(sine, 1e-12)[..., None, None]
+    angle = angle[..., None, None]
+    return np.asarray(
+        start @ (np.eye(3) + np.sin(angle) * skew + (1 - np.cos(angle)) * skew @ skew)
+    )

@@ -1,0 +1,97 @@
+"""The solver's own space, in which every body is the size of the reference body.
+
+Lengths are divided by the body's size and times by its square root. Gravity is then the same
+number for everyone, and a figure measured on people holds for a doll and for a giant.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Point
+from ..body import REFERENCE_LEG, Body
+from ..errors import InputError
+from ..stage import Stage
+from .signals import RATE
+
+MOST_TICKS = 450_000
+"""The longest shot: a little over two hours for an adult."""
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Converts between the scene and the solver."""
+
+    origin: Floats
+    """(3,) in the scene. Solving near zero keeps precision in a far-flung set."""
+    units: float
+    """Scene units in one of the solver's metres."""
+    size: float
+    """The body's real size against the reference."""
+    fps: float
+    first_frame: int
+
+    @staticmethod
+    def around(body: Body, origin: Point, stage: Stage) -> "Space":
+        units = body.leg / REFERENCE_LEG
+        size = units * stage.unit_scale
+        return Space(np.array(origin, float), units, size, stage.fps, stage.first_frame)
+
+    @property
+    def tick(self) -> float:
+        """Real seconds in a tick."""
+        return math.sqrt(self.size) / RATE
+
+    def inward(self, points: ArrayLike) -> Floats:
+        return np.asarray((np.asarray(points, float) - self.origin) / self.units)
+
+    def outward(self, points: ArrayLike) -> Floats:
+        return np.asarray(np.asarray(points) * self.units + self.origin)
+
+    def speed(self, real: float) -> float:
+        """The solver's speed for one in real metres a second."""
+        return real / math.sqrt(self.size)
+
+    def real_speed(self, speed: float) -> float:
+        return speed * math.sqrt(self.size)
+
+    def ticks(self, seconds: float) -> int:
+        return round(seconds / self.tick)
+
+    def tick_at(self, frame: float) -> float:
+        return (frame - self.first_frame) / self.fps / self.tick
+
+    def frame_at(self, tick: float) -> float:
+        return self.first_frame + tick * self.tick * self.fps
+
+    def along(self, track: Floats, ticks: Floats) -> Floats:
+        """(ticks, 3) solver positions of a scene track that has a row for each frame."""
+        rows = ticks * self.tick * self.fps
+        axes = [np.interp(rows, np.arange(len(track)), axis) for axis in np.transpose(track)]
+        return self.inward(np.stack(axes, axis=1))
+
+
+def too_long(space: Space) -> InputError:
+    frames = min(MOST_TICKS, round(space.frame_at(MOST_TICKS)) - space.first_frame)
+    return InputError(
+        f"The shot lasts over {frames:,} frames. Shorten it, or split it into several."
+    )
+
+
+def flat(points: Floats) -> Floats:
+    """x + iy of (..., 3) points. A heading h has its left at e^ih and its front at -i e^ih."""
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
+
+
+def raised(places: ArrayLike, heights: ArrayLike) -> Floats:
+    """(..., 3) points from x + iy and z."""
+    places = np.asarray(places)
+    points = np.empty((*places.shape, 3))
+    points[..., 0], points[..., 1], points[..., 2] = places.real, places.imag, heights
+    return points
+
+
+def heading_of(direction: complex) -> float:
+    return math.atan2(direction.real, -direction.imag)

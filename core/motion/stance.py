@@ -1,0 +1,187 @@
+"""A foot on the ground: down on the heel, flat, and off over the ball."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from .actor import Actor
+from .footsteps import Print
+from .gait import Gait
+from .seating import pick
+from .signals import RATE, clamp, ease, mix
+
+_NEVER = 1e7
+_BALL_FIRST = math.radians(-22)
+"""The pitch of a foot that lands from a jump, down a stair or backwards."""
+_MOST_TWIST = math.radians(25)
+"""How far the body turns over a flat foot before the foot pivots after it."""
+MOST_TOE_BEND = math.radians(62)
+
+
+class Sole(NamedTuple):
+    """Which way a foot lies, apart from its own roll."""
+
+    yaw: Floats
+    slope: Floats
+    """Radians by which the ground tips its toes down."""
+    bank: Floats
+
+    def offset(self, ahead: Any, up: Any) -> tuple[Floats, Floats]:
+        """x + iy and z of a step along the sole and off it."""
+        cosine, sine = np.cos(self.slope), np.sin(self.slope)
+        rise = up * cosine - ahead * sine
+        local = rise * np.sin(self.bank) - 1j * (ahead * cosine + up * sine)
+        return local * np.exp(1j * self.yaw), rise * np.cos(self.bank)
+
+
+def sole_on(normal: Floats, yaw: Floats) -> Sole:
+    local = normal * np.exp(-1j * yaw)
+    return Sole(
+        yaw, -np.arcsin(local.imag), np.arctan2(local.real, np.sqrt(1 - np.abs(local) ** 2))
+    )
+
+
+def ankle_from_ball(actor: Actor, side: Ints, sole: Sole, pitch: Floats) -> tuple[Floats, Floats]:
+    """From the ground under the ball to the ankle, for a foot with its toes up by `pitch`."""
+    limbs = actor.limbs
+    ball, on_heel = limbs.ball[side, 0], pitch > 0
+    pivot_ahead = np.where(on_heel, -actor.body.heel, ball)
+    pivot_up = np.where(on_heel, 0.0, limbs.ball_height[side, 0])
+    above, cosine, sine = limbs.ankle[side, 0] - pivot_up, np.cos(pitch), np.sin(pitch)
+    ahead = pivot_ahead * (1 - cosine) - above * sine - ball
+    return sole.offset(ahead, pivot_up - pivot_ahead * sine + above * cosine)
+
+
+@dataclass(eq=False)
+class Foot:
+    """Feet at some moments. Places are x + iy."""
+
+    place: Floats
+    height: Floats
+    """Of the ankle."""
+    sole: Sole
+    pitch: Floats
+    """Toes up from the sole."""
+    toe: Floats
+    """The toes' bend up from the foot."""
+
+
+class Stances:
+    """The prints of a window as arrays, the left foot's first, and how a foot rolls over each."""
+
+    def __init__(self, actor: Actor, gait: Gait, prints: list[Print]) -> None:
+        self._actor = actor
+        self.prints = prints = sorted(prints, key=lambda one: one.side)
+        self.side = np.array([one.side for one in prints])
+        self.at, self.normal, self.moved = np.array([(p.at, p.normal, p.moved) for p in prints]).T
+        rows = [
+            (p.height, p.yaw, p.down, min(p.up, _NEVER), p.over, p.leap is not None) for p in prints
+        ]
+        self.height, self.yaw, self.down, self.up, self.over, leapt = np.array(rows).T
+        self.leapt: Mask = leapt > 0
+        """Whether the foot comes to each print from a jump."""
+        self.cycle = 2 * RATE / gait.cadence[gait.index(self.down)]
+        offset, rise = sole_on(self.normal, self.yaw).offset(actor.limbs.ball[self.side, 0], 0.0)
+        self.ball, self.ball_height = self.at + offset, self.height + rise
+        # A long foot on a short leg cannot roll as far.
+        self._size = min(1.0, 0.17 / float(actor.limbs.ball.mean())) ** 0.8
+        self._landings(gait)
+        self._departures(gait)
+        lefts = int((self.side == 0).sum())
+        self.row: Ints = np.array([
+            np.maximum(np.searchsorted(self.down[:lefts], gait.ticks, "right") - 1, 0),
+            np.maximum(np.searchsorted(self.down[lefts:], gait.ticks, "right") - 1, 0) + lefts,
+        ])  # fmt: skip
+        """(2, ticks): the print that each foot is on or has last left."""
+        self.planted: Mask = gait.ticks <= self.up[self.row]
+
+    def _ahead(self, gait: Gait, index: Ints) -> Floats:
+        return np.asarray(-((self.at - gait.travel.place[index]) * np.exp(-1j * self.yaw)).imag)
+
+    def _landings(self, gait: Gait) -> None:
+        params, index = gait.params, gait.index(self.down)
+        ahead, climb = self._ahead(gait, index), gait.climb[index]
+        walking = pick(params.heel_strike_angle, index) * clamp((ahead + 0.02) / 0.3)
+        strike = mix(walking, pick(params.run_heel_strike_angle, index), gait.run[index])
+        strike = mix(
+            strike * (1 - 0.5 * clamp(gait.crouch[index])), _BALL_FIRST, ease(-ahead, 0.03, 0.3)
+        )
+        rise = self.height - np.roll(self.height, 1)
+        dropped = np.maximum(ease(-rise, 0.08, 0.16) * (np.abs(self.normal) < 0.1), clamp(-climb))
+        strike = mix(strike * (1 - clamp(2 * climb)), _BALL_FIRST, np.maximum(dropped, self.leapt))
+        self.strike = strike * self._size
+        planting = 1.5 * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
+        self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * (self.up - self.down))
+
+    def _departures(self, gait: Gait) -> None:
+        params, index = gait.params, gait.index(self.up)
+        behind, run = -self._ahead(gait, index), gait.run[index]
+        stride = clamp((behind - 0.02) / 0.47, 0.14, 1.0) * (1 - 0.25 * clamp(gait.crouch[index]))
+        lift = mix(
+            pick(params.heel_lift_angle, index), pick(params.run_heel_lift_angle, index), run
+        )
+        leaping = np.append(self.leapt[1:] & (self.side[1:] == self.side[:-1]), False)
+        lift = np.where(
+            leaping,
+            np.maximum(pick(params.jump_toe_off, index), lift * stride * (behind > 0.2)),
+            lift * stride,
+        )
+        self.lift = lift * self._size
+        cycle = 2 * RATE / gait.cadence[index]
+        lifting = (
+            mix(1.45, 1.1, run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
+        )
+        self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * (self.up - self.down))
+        self._lifting = np.maximum(self._lifting, 1e-3)
+        twist = gait.stance_heading[index] - self.yaw
+        self._pivot = (twist - clamp(twist, -_MOST_TWIST, _MOST_TWIST)) * (
+            np.abs(self.normal) < 0.3
+        )
+        self._pivoting = np.maximum(np.minimum(self.up - self.down - self._planting, 36), 1e-3)
+
+    def foot(self, rows: Ints, ticks: Floats) -> Foot:
+        """Feet on their prints. Past either end of a rest, the roll carries on a little."""
+        landing = clamp(
+            1 - (ticks - self.down[rows]) / np.maximum(self._planting[rows], 1e-3), 0, 1.1
+        )
+        leaving = clamp(1 - (self.up[rows] - ticks) / self._lifting[rows], 0, 1.1)
+        pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving**3
+        yaw = self.yaw[rows] + self._pivot[rows] * ease(
+            (ticks - self.up[rows]) / self._pivoting[rows], -1, 0
+        )
+        sole = sole_on(self.normal[rows], yaw)
+        offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch)
+        return Foot(
+            self.ball[rows] + offset,
+            self.ball_height[rows] + rise,
+            sole,
+            pitch,
+            np.maximum(-pitch, 0),
+        )
+
+    def stride_phase(self, ticks: Floats) -> Floats:
+        """Strides made: whole as the left foot lands, and a half as the right does."""
+        order = np.argsort(self.down, kind="stable")
+        order = order[self.down[order] > -_NEVER / 20]
+        times: list[float] = []
+        phases: list[float] = []
+        for side, down, cycle in zip(
+            *(a[order].tolist() for a in (self.side, self.down, self.cycle)), strict=True
+        ):
+            phase = side / 2 if not phases else phases[-1] + 1 - (phases[-1] - side / 2) % 1
+            if not times or down - times[-1] > 1.2 * cycle:
+                # After a pause the rhythm picks up a step before the foot lands.
+                if times:
+                    times.append(times[-1] + 0.3 * cycle)
+                    phases.append(phases[-1] + 0.3)
+                    phase += 1
+                times.append(down - 0.7 * cycle)
+                phases.append(phase - 0.7)
+            times.append(max(down, times[-1] + 0.2 * cycle))
+            phases.append(phase)
+        if not times:
+            return np.zeros(len(ticks))
+        return np.interp(ticks, [*times, times[-1] + cycle], [*phases, phases[-1] + 1])

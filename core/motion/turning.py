@@ -1,0 +1,50 @@
+"""How long a turn takes and how it unfolds."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+from .signals import RATE, ease
+from .tuning import Params
+
+ABOUT_TURN = math.radians(120)
+"""A turn of more than this is made with the faster profile."""
+ABOUT_TURN_GAIN = 3.6
+"""Its peak rate against `turn_speed`: by default a half turn takes 1.25 s, as people's do."""
+ROUTE_GAIN = 2.0
+"""The peak rate in a planned corner, which is seen coming, against `turn_speed`."""
+
+
+def turn_gain(angle: float, planned: bool) -> float:
+    """By how much a turn may exceed the limits of steering."""
+    if abs(angle) > ABOUT_TURN:
+        return ABOUT_TURN_GAIN
+    return ROUTE_GAIN if planned else 1.0
+
+
+def turn_seconds(angle: float, params: Params, planned: bool) -> float:
+    """An eased turn peaks at 1.5 times its mean rate and 6 angles over its time squared."""
+    gain = turn_gain(angle, planned)
+    by_rate = 1.5 * abs(angle) / (gain * params.turn_speed)
+    return float(max(by_rate, math.sqrt(6 * abs(angle) / (gain * params.turn_acceleration))))
+
+
+def turn_ticks(angle: float, params: Params, planned: bool) -> int:
+    return math.ceil(RATE * turn_seconds(angle, params, planned))
+
+
+def turned(angle: float, ticks: int) -> Floats:
+    """The angle made on each tick of a turn."""
+    return np.asarray(angle * ease(np.arange(1, ticks + 1) / max(ticks, 1)))
+
+
+def share_of_turn(share_of_angle: float) -> float:
+    """The share of its time after which a turn has made a share of its angle."""
+    return 0.5 - math.sin(math.asin(1 - 2 * min(max(share_of_angle, 0.0), 1.0)) / 3)
+
+
+def slowdown(angle: float, params: Params) -> float:
+    """The share of its speed that a character keeps with a turn to make."""
+    beyond = (abs(angle) - math.radians(20)) / math.radians(160)
+    return float(1 - params.turn_slowdown * min(max(beyond, 0.0), 1.0))
