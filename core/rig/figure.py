@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from .names import Hint, hint
 from .roles import part_of
+from .rotations import TINY
 from .skeleton import NO_BONE, Skeleton, Skin
 
 _ABOVE = {"shin": "thigh", "foot": "shin", "toe": "foot", "forearm": "upper_arm", "hand": "forearm"}
@@ -76,20 +77,37 @@ class Figure:
         return float(min(np.linalg.norm(heads - far, axis=1).max(), 5 * np.quantile(spread, 0.8)))
 
     @cached_property
-    def joins(self) -> dict[int, list[int]]:
-        """For each loose bone, the bones that it may continue: a foot may hang from the root."""
+    def joins(self) -> dict[int, dict[int, float]]:
+        """For each loose bone, the bones that it may continue, with the doubt about each.
+
+        A foot may hang from the root. Its shin is then known by name, by a tail that touches it,
+        or by being the end of a chain that points at it.
+        """
         skeleton, heads = self.skeleton, self.skeleton.heads
-        ends = self.bearing & ~self._continued
+        steps = self._steps
         joins = {}
         for bone in np.flatnonzero(self.loose & self.bearing).tolist():
-            apart = np.linalg.norm(heads - heads[bone], axis=1)
+            gaps = heads[bone] - heads
+            apart = np.linalg.norm(gaps, axis=1) + TINY
             others = ~skeleton.carries[bone] & ~skeleton.carries[:, bone] & self.bearing
             others &= apart > 0.02 * self.size
-            touching = np.linalg.norm(skeleton.tails - heads[bone], axis=1) < 0.01 * self.size
-            near = [b for b in np.argsort(apart).tolist() if others[b] and ends[b]][:4]
-            named = [b for b in self._named_above(bone) if others[b]][:3]
-            joins[bone] = [*{*np.flatnonzero(others & touching)[:3].tolist(), *near, *named}]
+            turn = np.arccos(np.clip((gaps * steps).sum(axis=1) / apart, -1, 1))
+            doubt = np.where(~self._continued & (turn < 1.0), 0.1 + 0.3 * turn, np.inf)
+            doubt[np.linalg.norm(skeleton.tails - heads[bone], axis=1) < 0.005 * self.size] = 0.05
+            doubt[self._named_above(bone)] = 0.05
+            doubt[~others] = np.inf
+            best = np.argsort(doubt + apart / self.size)[:5].tolist()
+            joins[bone] = {join: float(doubt[join]) for join in best if doubt[join] < np.inf}
         return joins
+
+    @cached_property
+    def _steps(self) -> Floats:
+        """(bones, 3): the way from each bone's parent to it; zero where that means nothing."""
+        heads = self.skeleton.heads
+        steps = heads - heads[[bone.parent for bone in self.skeleton.bones]]
+        sizes = np.linalg.norm(steps, axis=1, keepdims=True)
+        known = ~self.loose[:, None] & (sizes > 0.01 * self.size)
+        return np.where(known, steps / (sizes + TINY), 0.0)
 
     @cached_property
     def spread(self) -> Floats:

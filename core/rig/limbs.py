@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .figure import Figure
 from .roles import ARM, LEG
 from .rotations import TINY, across, length, unit
@@ -80,10 +80,13 @@ def find_legs(figure: Figure, found: Candidates, up: Floats) -> list[Pair]:
     if not down.any():
         return []
     lowest = np.where(skeleton.carries, heights, np.inf).min(axis=1)[found.joints[:, 2]]
-    floor = ankle[down & (found.legs >= np.quantile(found.legs[down], 0.5) - 0.5)].min()
+    floor = lowest[down & (found.legs >= min(found.legs[down].max(), 0) - 0.7)].min()
     score = found.legs + np.log(total / figure.size)
     score -= 6 * np.maximum(0, lowest - floor) / figure.size
     score += _foot_turn(figure, found, up)
+    # Long hair has the shape of legs, but there is no body above it.
+    top = np.quantile(heights[figure.fleshed], 0.97)
+    score -= 5 * np.maximum(0, (hip - floor) / max(top - floor, TINY) - 0.7)
     middle = np.median(skeleton.heads[figure.fleshed], axis=0)
     score -= (
         0.8
@@ -91,14 +94,19 @@ def find_legs(figure: Figure, found: Candidates, up: Floats) -> list[Pair]:
         / (figure.size)
     )
     pairs = _pairs(figure, found, np.where(down, score, -np.inf), up)
-    return [pair for pair in pairs if _stride(figure, pair, up) > 0.03 * pair.length]
+    # Of the many readings of one pair of chains, the best is enough.
+    distinct: dict[frozenset[int], Pair] = {}
+    for pair in (p for p in pairs if _stride(figure, p, up) > 0.03 * p.length):
+        distinct.setdefault(frozenset(pair.joint(2)), pair)
+    return list(distinct.values())
 
 
 def find_arms(figure: Figure, found: Candidates, up: Floats, legs: Pair) -> list[Pair]:
     """The likeliest pairs of arms above these legs, best first."""
     skeleton, total = figure.skeleton, found.lengths.sum(axis=1)
     hips = skeleton.heads[legs.joint(0)]
-    left = unit(across(hips[0] - hips[1], up))
+    left = unit(hips[0] - hips[1])
+    up = unit(across(up, left))
     offsets = skeleton.heads[found.joints] - hips.mean(axis=0)
     trunk = np.linalg.norm(across(offsets[:, 0], left), axis=1) + TINY
     aside = offsets @ left
@@ -111,13 +119,14 @@ def find_arms(figure: Figure, found: Candidates, up: Floats, legs: Pair) -> list
     score -= 0.5 * np.maximum(0, 1.1 - np.abs(aside[:, 0]) / (length(hips[0] - hips[1]) / 2))
     score -= 2 * np.maximum(0, 0.17 - np.abs(aside[:, 0]) / trunk)
     score -= 0.8 * np.abs(offsets[:, 0] @ np.cross(left, up)) / trunk
+    score -= 2 * np.maximum(0, _stems(figure)[found.joints[:, 0]] / total - 0.55)
     score += 0.15 * np.minimum(_branches(figure)[found.joints[:, 2]], 3)
     pairs = [
         pair
         for pair in _pairs(figure, found, np.where(possible, score, -np.inf), up)
         if np.prod((skeleton.heads[pair.joint(0)] - hips.mean(axis=0)) @ left) < 0
     ]
-    return [pair for pair in pairs if not _hangs_from_head(figure, pair, pairs, up)]
+    return [pair for pair, worn in zip(pairs, _on_head(figure, pairs, up), strict=True) if not worn]
 
 
 def _segments(figure: Figure, end: int) -> Iterator[tuple[int, float, float]]:
@@ -126,7 +135,7 @@ def _segments(figure: Figure, end: int) -> Iterator[tuple[int, float, float]]:
     parent = skeleton.bones[end].parent
     if parent >= 0 and not figure.bearing[parent]:
         return
-    starts = [(parent, 0.0)] * (parent >= 0) + [(join, 0.1) for join in figure.joins.get(end, ())]
+    starts = [(parent, 0.0)] * (parent >= 0) + list(figure.joins.get(end, {}).items())
     for first, cost in starts:
         path = [first, *skeleton.ancestors(first)][:_MOST_SPLITS]
         for count, start in enumerate(path):
@@ -154,6 +163,18 @@ def _skipping(figure: Figure, start: int, bone: int, end: int, span: float) -> f
     if np.count_nonzero(figure.bearing[figure.skeleton.children[bone]]) > 2:
         cost += 0.1
     return cost + NAME_WORTH * bool(own.parts)
+
+
+def _stems(figure: Figure) -> Floats:
+    """(bones,): the length of bone between each one and the trunk, which for a shoulder is short."""
+    skeleton = figure.skeleton
+    stems, sizes = np.zeros(len(skeleton.bones)), skeleton.carries[:, figure.fleshed].sum(axis=1)
+    for index, bone in enumerate(skeleton.bones):
+        # At the trunk, a chain's share of the bones jumps.
+        if not figure.loose[index] and sizes[bone.parent] < 1.5 * sizes[index] + 1:
+            step = length(skeleton.heads[index] - skeleton.heads[bone.parent])
+            stems[index] = stems[bone.parent] + step
+    return stems
 
 
 def _branches(figure: Figure) -> Ints:
@@ -186,7 +207,9 @@ def _pairs(figure: Figure, found: Candidates, score: Floats, up: Floats) -> list
     related = figure.skeleton.carries[np.ix_(joints[:, 0], joints[:, 0])]
     shared = (joints[:, None, :, None] == joints[None, :, None, :]).any(axis=(2, 3))
     ends = figure.skeleton.heads[joints[:, 2]]
-    twins = np.linalg.norm(ends[:, None] - ends, axis=2) < 0.02 * total
+    tops = figure.skeleton.heads[joints[:, 0]]
+    # Limbs that end at one point, or cross, are not a pair.
+    twins = ((ends[:, None] - ends) * (tops[:, None] - tops)).sum(axis=2) < (0.02 * total) ** 2
     both = (score[best, None] + score[best]) / 2 - 1.5 * unlike
     rows, columns = np.nonzero(np.triu(~(related | related.T | shared | twins) & (unlike < 0.5), 1))
     limbs = [(int(a), int(b), int(c)) for a, b, c in joints]
@@ -201,16 +224,12 @@ def _stride(figure: Figure, pair: Pair, up: Floats) -> float:
     return length(across(one - other, up))
 
 
-def _hangs_from_head(figure: Figure, pair: Pair, rivals: list[Pair], up: Floats) -> bool:
-    """Whether fair arms branch off lower down, so that these are plaits, ears or horns."""
-    skeleton = figure.skeleton
-    fork = skeleton.common_ancestor(*pair.joint(0))
-    level = float(skeleton.heads[fork] @ up)
-    for rival in rivals:
-        if rival.score < pair.score - 0.8:
-            break
-        lower = skeleton.common_ancestor(*rival.joint(0))
-        shoulders = float(skeleton.heads[rival.joint(0)].mean(axis=0) @ up)
-        if lower != fork and fork >= 0 and 0.03 < (level - shoulders) / figure.size < 0.18:
-            return True
-    return False
+def _on_head(figure: Figure, pairs: list[Pair], up: Floats) -> Mask:
+    """Which pairs have fair arms a neck's length below them, and so are plaits, ears or horns."""
+    skeleton, heights = figure.skeleton, figure.skeleton.heads @ up / figure.size
+    forks = np.array([skeleton.common_ancestor(*pair.joint(0)) for pair in pairs], int)
+    tops = heights[np.array([pair.joint(0) for pair in pairs], int).reshape(-1, 2)].mean(axis=1)
+    scores, necks = np.array([pair.score for pair in pairs]), heights[forks, None] - tops
+    rivals = (forks[:, None] != forks) & (scores > scores[:, None] - 0.6)
+    below = (rivals & (necks > 0.03) & (necks < 0.18)).any(axis=1)
+    return np.asarray(below & (forks >= 0) & (tops > heights[forks]))

@@ -17,6 +17,9 @@ from .saved import find_bone
 from .skeleton import NO_BONE, Skeleton, Skin
 from .trunk import Trunk, find_toe
 
+_BEST_ARMS = 1.0
+"""More than arms add to a reading's score, but for the best-named ones."""
+
 
 @dataclass(frozen=True, eq=False)
 class _Reading:
@@ -65,7 +68,7 @@ def _picked(skeleton: Skeleton, chosen: Mapping[str, str]) -> dict[str, int]:
 def _read(figure: Figure) -> _Reading:
     found = candidates(figure)
     best = _standing(figure, found, Z)
-    if best.trunk and not best.fault and best.score > 0.5:
+    if best.trunk and not best.fault and best.score > -0.6:
         return best
     # It may lie on its back, or be modelled with another axis up.
     others = [_standing(figure, found, up) for up in _other_ups(figure)]
@@ -78,16 +81,18 @@ def _other_ups(figure: Figure) -> Iterator[Floats]:
     heads = figure.skeleton.heads[figure.fleshed]
     centred = heads - heads.mean(axis=0)
     seen = [Z]
-    for axis in (*np.eye(3), *np.linalg.eigh(centred.T @ centred)[1].T):
+    for axis in (*np.linalg.eigh(centred.T @ centred)[1].T, *np.eye(3)):
         for up in (axis, -axis):
-            if max(up @ tried for tried in seen) < 0.95:
+            if max(up @ tried for tried in seen) < 0.98:
                 seen.append(up)
                 yield up
 
 
 def _standing(figure: Figure, found: Candidates, up: Floats) -> _Reading:
     readings = [_Reading(-np.inf, None, NO_KNEES)]
-    for legs in _given(figure, LEG) or find_legs(figure, found, up)[:4]:
+    for legs in _given(figure, LEG) or find_legs(figure, found, up)[:6]:
+        if legs.score < max(reading.score for reading in readings) - _BEST_ARMS:
+            break
         arms = _given(figure, ARM) or find_arms(figure, found, up, legs)[:3]
         readings.append(_Reading(legs.score - 100, None, NO_ARMS))
         for trunk in (Trunk(figure, legs, pair) for pair in arms):
@@ -95,9 +100,17 @@ def _standing(figure: Figure, found: Candidates, up: Floats) -> _Reading:
             if NO_BONE in (trunk.head, trunk.hips):
                 readings.append(_Reading(score - 50, None, NO_HEAD))
             else:
+                score += _coverage(trunk)
                 readings.append(_Reading(score, trunk, posture_fault(trunk)))
                 break
     return max(readings, key=lambda reading: reading.score)
+
+
+def _coverage(trunk: Trunk) -> float:
+    """A penalty for a body that is only a small part of the skeleton."""
+    heads = trunk.figure.skeleton.heads
+    stature = length(trunk.line) + trunk.legs.length + length(heads[trunk.head] - trunk.base) / 2
+    return 2 * float(np.log(min(1.0, stature / (0.7 * trunk.figure.size))))
 
 
 def _given(figure: Figure, parts: tuple[str, str, str]) -> list[Pair]:

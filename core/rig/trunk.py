@@ -99,9 +99,10 @@ class Trunk:
         carrying = skeleton.carries[:, self.legs.joint(0)].all(axis=1)
         cost = np.linalg.norm(self.places, axis=1) - 0.35 * carrying - 0.15 * figure.fleshed
         cost -= 0.15 * (figure.named("hips") > 0) + 0.01 * skeleton.carries.sum(axis=0)
-        return min(
-            {*np.flatnonzero(carrying).tolist(), *self.column}, key=cost.item, default=NO_BONE
-        )
+        # With the legs hanging from the root, the pelvis may be beside the spine and not in it.
+        pelvic = self.central & figure.fleshed & (np.linalg.norm(self.places, axis=1) < 0.15)
+        choices = sorted({*np.flatnonzero(carrying | pelvic).tolist(), *self.column})
+        return min(choices, key=cost.item, default=NO_BONE)
 
     def spine_and_neck(self) -> tuple[list[int], list[int]]:
         """Both from the bottom up."""
