@@ -1,5 +1,8 @@
 """A 250-frame shot of the mannequin, a Mixamo rig, against what Blender itself can do."""
 
+import time
+from functools import partial
+
 import bpy
 import numpy as np
 
@@ -16,7 +19,9 @@ from harness import Figure, best_time
 
 FRAMES = 250
 SHOT = Shot([MoveTo((0, -7, 0)), MoveTo((5, -7, 0))])
-REPEATS = 9
+REPEATS = 15
+# Our work is all on this thread. Blender's other threads go uncounted, in nla.bake's favour.
+timed = partial(best_time, clock=time.thread_time)
 
 
 def figures():
@@ -30,12 +35,26 @@ def figures():
     def bake(**keying):
         return bake_character(scene, armature, SHOT, Keying(**keying), last_frame=FRAMES)
 
-    cold = best_time(bake, 1)
-    fresh = best_time(bake, REPEATS, before=lambda: keys.release(armature))
-    again = best_time(bake, REPEATS)
+    def unbaked():
+        keys.release(armature)
+        bpy.data.batch_remove(bpy.data.actions[:])
+        bpy.context.view_layer.update()
+
+    cold = timed(bake, 1)
     curves = curves_of(bake().action)
-    bare = best_time(lambda: write_bare(armature, curves), REPEATS)
-    theirs = best_time(lambda: nla_bake(armature), 3, before=bake)
+    # In turns, so that a busy moment on the machine slows all three alike.
+    rounds = [
+        (
+            timed(bake, 1, before=unbaked),
+            timed(bake, 1),
+            timed(lambda: write_bare(armature, curves), 1, before=unbaked),
+        )
+        for _ in range(REPEATS)
+    ]
+    fresh, again, bare = np.min(rounds, axis=0).tolist()
+    # Without the skin to deform on every frame, nla.bake is at its quickest.
+    armature.children[0].hide_viewport = True
+    theirs = timed(lambda: nla_bake(armature), 3, before=bake)
     reduced = curves_of(bake(reduce_keys=True).action)
 
     def times(ours, other):

@@ -50,7 +50,7 @@ def produce(order: Order, progress: Progress) -> list[str]:
     warnings = [
         f"{actor.place}: {warning}"
         for actor, baked in zip(actors, bakes, strict=True)
-        for warning in baked.warnings
+        for warning in (*baked.warnings, *_cut_short(baked.motion))
     ]
     progress("Simulating hair", 0, 0)
     hair = bake_job_hair(scene, job.hair) if job.hair else []
@@ -130,6 +130,15 @@ def _solve(job: Job, actors: list[Actor], stage: Stage, progress: Progress) -> l
             progress("Solving the waits", done, len(actors))
             motions[done] = solve(actor.rig.body, actor.shot, stage, last)
     return motions
+
+
+def _cut_short(motion: Motion) -> list[str]:
+    end = max((last for _, last in motion.beat_frames), default=0)
+    if end <= motion.frames[-1] + 1:
+        return []
+    return [
+        f"Its beats last until frame {end:.0f}, after the bake's end. Extend or remove 'frames'."
+    ]
 
 
 def _make_editable(

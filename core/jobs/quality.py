@@ -76,11 +76,11 @@ def _stretch(joints: Mapping[str, Floats], side: str) -> float:
 
 
 def _miss(performance: Performance, joints: Mapping[str, Floats]) -> float | None:
-    """From between the ankles on the last frame to the last destination, along the ground."""
+    """From between the hip joints on the last frame to the last destination, along the ground."""
     beats = performance.shot.beats
     moves = [beat for beat in beats if isinstance(beat, MoveTo | Follow | Steer | Jump)]
     goal = next((beat for beat in moves[::-1] if not isinstance(beat, Jump) or beat.to), None)
     if not isinstance(goal, MoveTo | Jump) or goal.to is None:
         return None
-    middle = (joints["foot.L"][-1] + joints["foot.R"][-1]) / 2
+    middle = (joints["thigh.L"][-1] + joints["thigh.R"][-1]) / 2
     return _longest((middle - goal.to)[:2])

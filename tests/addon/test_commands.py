@@ -20,7 +20,10 @@ def files(tmp_path_factory):
     """A hero in each format, and a set with the hero, a stick, a floor and a camera."""
     folder, scene = tmp_path_factory.mktemp("files"), open_scene(None)
     hero = add_mannequin(scene, "Hero")
-    hero.children[0].data = bpy.data.meshes.new("Light to load")
+    skin = hero.children[0]
+    skin.data = bpy.data.meshes.new("Light to load")
+    skin.data.from_pydata([(0, 0, 1), (0.1, 0, 1), (0, 0, 1.1)], [], [(0, 1, 2)])
+    skin.vertex_groups.new(name="mixamorig:Hips").add([0, 1, 2], 1, "REPLACE")
     for suffix in (".blend", ".glb", ".fbx"):
         save_scene(folder / f"hero{suffix}")
     bpy.ops.export_scene.gltf(filepath=str(folder / "hero.gltf"), export_format="GLTF_SEPARATE")
@@ -72,6 +75,13 @@ def test_a_scene_keeps_its_rate_and_its_file_and_runs_no_script(tmp_path, files)
     assert hips("Hero", 420)[:2] == pytest.approx([0, -1.5], abs=0.06)
     assert (files / "set.blend").read_bytes() == before
     assert not (files / "script ran").exists()
+
+
+def test_frames_that_cut_the_beats_short_get_a_warning(tmp_path, files, capfd):
+    assert (
+        bake(write(tmp_path / "a.json", {"model": str(files / "hero.blend")}, frames=[1, 9])) == 0
+    )
+    assert "warning: character 1: Its beats last until frame" in capfd.readouterr().err
 
 
 def test_models_of_every_kind_share_one_shot_and_its_length(tmp_path, files):
@@ -154,7 +164,7 @@ def test_the_report_measures_the_scene_and_not_the_plan(tmp_path, files):
 
     sound = quality(files / "set.blend")
     assert max(sound["foot_slide_mm"], sound["foot_sink_mm"], sound["leg_error_mm"]) < 3
-    assert sound["arrival_miss_mm"] < 50
+    assert sound["arrival_miss_mm"] < 20
     assert 0.8 < sound["top_speed_m_s"] < 2
     hero = open_scene(files / "set.blend").objects["Hero"]
     hero.driver_add("delta_location", 0).driver.expression = "(frame - 1) * 0.002"
