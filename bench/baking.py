@@ -8,7 +8,7 @@ import numpy as np
 
 import gaitsmith
 from gaitsmith.addon import keys
-from gaitsmith.addon.baking import bake_character
+from gaitsmith.addon.baking import bake_character, key_motion
 from gaitsmith.addon.keys.actions import curve_bag
 from gaitsmith.core.beats import MoveTo
 from gaitsmith.core.jobs.job import Keying
@@ -41,17 +41,23 @@ def figures():
         bpy.context.view_layer.update()
 
     cold = timed(bake, 1)
-    curves = curves_of(bake().action)
-    # In turns, so that a busy moment on the machine slows all three alike.
+    baked = bake()
+    curves = curves_of(baked.action)
+
+    def key_only():
+        key_motion(armature, baked.rig, baked.stage, baked.motion)
+
+    # In turns, so that a busy moment on the machine slows all alike.
     rounds = [
         (
             timed(bake, 1, before=unbaked),
             timed(bake, 1),
+            timed(key_only, 1, before=unbaked),
             timed(lambda: write_bare(armature, curves), 1, before=unbaked),
         )
         for _ in range(REPEATS)
     ]
-    fresh, again, bare = np.min(rounds, axis=0).tolist()
+    fresh, again, keying, bare = np.min(rounds, axis=0).tolist()
     # Without the skin to deform on every frame, nla.bake is at its quickest.
     armature.children[0].hide_viewport = True
     theirs = timed(lambda: nla_bake(armature), 3, before=bake)
@@ -69,6 +75,7 @@ def figures():
         yield Figure(title, theirs / ours, at_least=least, note=times(ours, theirs))
     note = f"{times(fresh, bare)}, {len(curves)} curves, {count(curves):,} keys"
     yield Figure("Solve and bake, in bare writes of its keys", fresh / bare, at_most=3, note=note)
+    yield Figure("The same without solving", keying / bare, note=times(keying, bare))
     yield Figure("Keys left by key reduction", 100 * count(reduced) / count(curves), "%")
 
 
@@ -86,12 +93,14 @@ def count(curves):
 
 
 def write_bare(armature, curves):
-    """The least that puts playable keys into a new action."""
+    """The least that puts the same keys into a new action."""
     bag = curve_bag(armature, bpy.data.actions.new("Bare"))
+    linear = np.ones(FRAMES, np.int32)
     for path, index, points in curves:
         curve = bag.fcurves.new(path, index=index)
         curve.keyframe_points.add(len(points) // 2)
         curve.keyframe_points.foreach_set("co", points)
+        curve.keyframe_points.foreach_set("interpolation", linear[: len(points) // 2])
         curve.update()
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,19 @@ from .errors import InputError
 PRESETS = Path(__file__).resolve().parents[1] / "presets"
 MOST_BYTES = 16_000_000
 MOST_NESTING = 16
+_SLIPS = (
+    (r"^```", "Remove the lines of ``` round it."),
+    (r"[\u201c\u201d]|[=:,\[] *[\u2018\u2019]", "Replace its curly quotes with straight ones."),
+    (r"\xa0", "Replace its no-break spaces with plain ones."),
+    (r'\\[^"\\]', "In a path, write / and not a backslash."),
+    (r'(=|":) *-?\d+,\d', "Write numbers with a decimal point."),
+    (r"(^|\s)//", "Remove the // comments: TOML's start with #, and JSON has none."),
+    (
+        r"^\s*[\]}]|,\s*[\]}]|,\s*$",
+        "Check for a missing comma, or a comma before a closing bracket.",
+    ),
+)
+"""What often keeps a typed line from parsing, and the remedy."""
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -24,8 +38,7 @@ def read_document(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        curly = any(quote in text for quote in "\u201c\u201d\u2018\u2019")
-        remedy = "Replace its curly quotes with straight ones." if curly else "Correct that place."
+        remedy = _remedy(text, str(error))
         language = "JSON" if is_json else "TOML"
         raise InputError(f"{path.name} is not valid {language}: {error}. {remedy}") from None
     if not isinstance(document, dict):
@@ -33,6 +46,17 @@ def read_document(path: Path) -> dict[str, Any]:
     if _too_deep(document):
         raise too_deep
     return document
+
+
+def _remedy(text: str, error: str) -> str:
+    """Judged by the line that the parser names, near where it stopped."""
+    if not text.strip():
+        return "It is empty. Fill it in."
+    line = ""
+    if place := re.search(r"line (\d+),? column (\d+)", error):
+        number, column = int(place[1]), int(place[2])
+        line = "".join(text.split("\n")[number - 1 : number])[max(0, column - 80) : column + 80]
+    return next((say for sign, say in _SLIPS if re.search(sign, line)), "Correct that place.")
 
 
 def _read_text(path: Path) -> str:

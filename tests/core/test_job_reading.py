@@ -92,6 +92,30 @@ def test_a_job_as_people_save_it_is_the_same_job(tmp_path, data):
     assert typed(tmp_path, data) == typed(tmp_path, TYPED.encode())
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("a.json", "\n", "It is empty"),
+        ("a.toml", "```toml\nfps = 1\n```", "Remove the lines of ```"),
+        ("a.toml", "scene = \u201ca.blend\u201d", "curly quotes"),
+        ("a.toml", "fps =\xa024", "no-break spaces"),
+        ("a.toml", r'scene = "C:\Users\a.blend"', "not a backslash"),
+        ("a.json", r'{"scene": "sets\street.blend"}', "not a backslash"),
+        ("a.toml", "fps = 23,976", "decimal point"),
+        ("a.json", '// A note\n{"fps": 1}', "// comments"),
+        ("a.json", '{"fps": 1,\n}', "comma before a closing bracket"),
+        ("a.toml", "# It\u2019s 'sets\\a' = 1,5\nfps = = 1", "line 2, column 7). Correct that"),
+        ("a.toml", "[" * 100_000, "not valid TOML"),
+        ("a.json", "[" * 100_000, "nests more than 16"),
+    ],
+    ids=range(12),
+)
+def test_a_slip_of_syntax_is_named(tmp_path, name, text, said):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=re.escape(said)):
+        read_job(tmp_path / name)
+
+
 def test_every_problem_is_listed_at_once_with_its_place(tmp_path):
     beats = [
         {"do": "move_too"},
