@@ -64,6 +64,10 @@ class Actor:
     tuning: Tuning
     track: Track
     warnings: list[str] = field(default_factory=list)
+    tempo: float = 1.0
+    """Multiplies the cadence, so that a looping clip's stride lasts a whole number of frames."""
+    duty_shift: float = 0.0
+    """Adds to the duty, so that clips which are blended lift their feet together."""
 
     @staticmethod
     def enter(body: Body, shot: Shot, stage: Stage) -> "Actor":

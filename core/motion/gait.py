@@ -77,7 +77,9 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     cadence = _cadence(params, speed, run, turning, going, sideways) * (
         1 + 0.015 * drifts["cadence"]
     )
+    cadence = cadence * actor.tempo
     duty, lead = _stance(params, speed, run, climb, cadence)
+    duty, lead = duty + actor.duty_shift, lead * (1 + actor.duty_shift / duty)
     push = smooth(rate_of(velocity), 8) * left.conj()
     half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * sideways / cadence + 0.025 * crouch
     half_width += 0.02 * smooth(ease(turning, 0.5, 2.5), 12)
