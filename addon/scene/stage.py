@@ -10,7 +10,7 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.shot import Shot
 from ...core.stage import Stage
-from ...core.terrain.ground import Plane
+from ...core.terrain.ground import Plane, Surface
 from .animation import last_key, may_move, read_places
 from .belonging import armatures_of, cutters, widgets
 from .curves import read_curve
@@ -49,7 +49,8 @@ def read_stage(
         if named.problems:
             raise InputError(*dict.fromkeys(named.problems))
         first, last = frames or (scene.frame_start, scene.frame_end)
-        now, places = _places(scene, graph, pieces, named.tracks.values(), (first, last))
+        tracked = [*named.tracks.values(), *named.curves.values()]
+        now, places = _places(scene, graph, pieces, tracked, (first, last))
     walked = [piece for piece in pieces if choice.is_ground(piece.owner, piece.source)]
     still, movers = split_movers(walked, now, places)
     stage = Stage(
@@ -57,7 +58,7 @@ def read_stage(
         fps=scene.render.fps / scene.render.fps_base,
         first_frame=first,
         unit_scale=1.0 if scene.unit_settings.system == "NONE" else _unit_scale(scene),
-        curves=curves,
+        curves={n: _as_first_placed(curves[n], o, now, places) for n, o in named.curves.items()},
         tracks={n: places.get(o, now[o][None])[:, :3, 3].copy() for n, o in named.tracks.items()},
         surfaces={
             name: _at_first_frame(_within(pieces, members), now, places)
@@ -132,7 +133,7 @@ def _places(
     scene: bpy.types.Scene,
     graph: bpy.types.Depsgraph,
     pieces: Sequence[Piece],
-    tracked: Iterable[bpy.types.Object],
+    tracked: Sequence[bpy.types.Object],
     frames: tuple[int, int],
 ) -> tuple[dict[Any, Floats], dict[Any, Floats]]:
     """Present matrices where they will be needed, and every frame's for what may move."""
@@ -146,7 +147,17 @@ def _places(
     return now, read_places(scene, graph, moving, span)
 
 
+def _as_first_placed(
+    line: Floats, obj: bpy.types.Object, now: dict[Any, Floats], places: dict[Any, Floats]
+) -> Floats:
+    if obj not in places:
+        return line
+    local = (line - now[obj][:3, 3]) @ np.linalg.pinv(now[obj][:3, :3]).T
+    placed: Floats = local @ places[obj][0, :3, :3].T + places[obj][0, :3, 3]
+    return placed
+
+
 def _at_first_frame(
     pieces: Sequence[Piece], now: dict[Any, Floats], places: dict[Any, Floats]
-) -> Any:
+) -> Surface:
     return mesh_of(split_movers(pieces, now, {o: path[:1] for o, path in places.items()})[0])

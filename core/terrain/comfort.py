@@ -108,7 +108,7 @@ def costs(
         + 100 * np.maximum(1 - leeway, 0)
         + 4 * np.maximum(grade - 0.75, 0)
         + tallest**2
-        + 12 * (tallest > 0.75)
+        + 2 * (tallest > 0.75)
         + 4 * floors.bridged
         + 2 * low
         + 2 * _near_flanks(floors, around, risers, walker)

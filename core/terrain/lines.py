@@ -96,6 +96,8 @@ def _nudge(field: Field, path: Ints, distance: int) -> Ints:
     pairs = options[:-1, :, None] * field.size + options[1:, None, :]
     distinct, index = np.unique(pairs.ravel(), return_inverse=True)
     costs = leg_costs(field, *np.divmod(distinct, field.size))[index].reshape(pairs.shape)
+    # A corner in the open can be rounded widely, and taken at speed.
+    costs -= 4 * field.clearance(options[1:, None]) / field.walker.radius
     best, choices = np.zeros(9), []
     for leg in np.minimum(costs, 1e9):
         totals = best[:, None] + leg
@@ -105,3 +107,24 @@ def _nudge(field: Field, path: Ints, distance: int) -> Ints:
     for choice in choices[::-1]:
         picks.append(choice[picks[-1]])
     return options[np.arange(len(path)), picks[::-1]]
+
+
+def spare_room(field: Field, corners: Ints) -> Floats:
+    """How far inside each corner a rounded path may pass and still have its radius of room.
+
+    Rounding moves the path for some way on both sides of a corner, so a doorway a pace further
+    on counts, and corners that are close together share the room.
+    """
+    radius, runs = field.walker.radius, np.diff(field.plan[corners])
+    spare = field.clearance(corners) - radius
+    if len(runs):
+        offsets = np.r_[runs, -runs]
+        offsets = np.round(offsets * np.minimum(3 * radius / (np.abs(offsets) + 1e-9), 1))
+        nodes, _ = trace(field, np.r_[corners[:-1], corners[1:]], offsets)
+        onward, back = np.split(field.clearance(nodes).min(axis=0) - radius, 2)
+        spare = np.minimum(np.r_[onward, np.inf], np.r_[np.inf, back])
+        overlap = np.maximum(1 - np.abs(runs) / (6 * radius), 0)
+        overlap[[0, -1]] = 0
+        spare /= 1 + np.r_[overlap, 0] + np.r_[0, overlap]
+    room: Floats = np.maximum(spare, 0)
+    return room

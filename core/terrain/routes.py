@@ -13,7 +13,7 @@ from .ends import on_floor, ways_in
 from .field import WALL, Field, field_of
 from .ground import Ground, Plane
 from .leaps import line_up
-from .lines import straighten, trace
+from .lines import spare_room, straighten, trace
 from .mesh import TriangleMesh
 from .search import search
 from .straight import is_clear
@@ -122,7 +122,7 @@ def _route(field: Field, stretches: list[Ints], start: Floats, goal: Floats) -> 
     nodes = np.concatenate(stretches)
     leaving = np.zeros(len(nodes), bool)
     leaving[np.cumsum([len(stretch) for stretch in stretches])[:-1] - 1] = True
-    spare = np.maximum(field.clearance(nodes) - field.walker.radius, 0) * field.cell
+    spare = np.concatenate([spare_room(field, stretch) for stretch in stretches]) * field.cell
     spare[leaving | np.roll(leaving, 1)] = 0
     kept = slice(
         int(_replaces(field, start, stretches[0])),

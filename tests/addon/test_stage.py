@@ -260,6 +260,16 @@ def test_a_hooked_curve_follows_its_hook(scene):
     assert line[-1] == pytest.approx((1, 5, 0))
 
 
+def test_a_keyed_curve_is_read_where_it_is_on_the_first_frame(scene):
+    path = add_object("Path", bpy.data.hair_curves.new("Path"))
+    path.data.add_curves([3])
+    path.data.attributes["position"].data.foreach_set("vector", [0, 0, 0, 0, -1, 0, 2, -1, 0])
+    key(path, "location", (1, (0, 0, 1)), (9, (5, 0, 0)))
+    scene.frame_set(7)
+    line = read_stage(scene, [], shots=[Shot([Follow("Path")])]).curves["Path"]
+    assert line == pytest.approx(np.array([[0, 0, 1], [0, -1, 1], [2, -1, 1]]), abs=1e-6)
+
+
 def played(scene, obj, frame):
     scene.frame_set(frame)
     return np.array(obj.matrix_world)

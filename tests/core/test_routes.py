@@ -287,3 +287,11 @@ def test_bad_ends_and_walkers_are_refused():
         find_route(mesh_of(sets.floor(1e6)), ORIGIN, (9e5, 0, 0), ADULT)
     with pytest.raises(InputError, match="cannot walk"):
         replace(ADULT, radius=0)
+
+
+def test_tall_steps_are_preferred_to_a_long_way_round():
+    landing = sets.box(-1, 13, -9, -6.2, 1.7, 1.86)
+    tall, gentle = sets.flight(0.31, 0.7, 6), sets.flight(0.155, 0.35, 12)
+    flights = sets.moved(tall, offset=(0, -2, 0)), sets.moved(gentle, offset=(9, -2, 0))
+    route = find_route(mesh_of(sets.floor(), landing, *flights), (-2, 0, 0), (0, -8, 1.86), ADULT)
+    assert length(route) < 9

@@ -59,11 +59,28 @@ def sinking(mesh, pose):
     """(frames, side, 4): how far each point of the soles is inside whatever its leg goes into."""
     joints, points = pose.positions(), soles(pose)
     knees, ankles = (np.stack([joints[f"{j}.{s}"] for s in "LR"], 1) for j in ("shin", "foot"))
-    inside = crossings(mesh, ankles[:, :, None], points) | crossings(mesh, knees, ankles)[..., None]
+    # A point that only rests on the ground is not worth looking up.
+    short = points + 0.01 * (ankles[:, :, None] - points)
+    inside = crossings(mesh, ankles[:, :, None], short) | crossings(mesh, knees, ankles)[..., None]
     depths = np.zeros(inside.shape)
     places, _ = mesh.nearest(points[inside], pose.body.leg)
     depths[inside] = np.linalg.norm(places - points[inside], axis=1)
     return depths
+
+
+def _gaps_under(mesh, pose, planted, above):
+    """(frames, side, 8): the least height above the ground across each sole, from heel to tip."""
+    points = soles(pose)
+    heel, ball, tip = (points[:, :, None, index] for index in (0, 2, 3))
+    shares = np.linspace(0, 1, 6)[:, None]
+    rows = np.concatenate([heel + (ball - heel) * shares, (ball + tip) / 2, tip], axis=2)
+    across = np.stack([pose.rotation(f"foot.{side}")[:, :, 0] for side in "LR"], axis=1)
+    widths = np.array([[-0.45], [0], [0.45]]) * pose.body.foot_width
+    grid = (rows[:, :, :, None] + across[:, :, None, None] * widths)[planted]
+    floor = mesh.heights(grid.reshape(-1, 3) + np.array([0, 0, above]), np.inf)
+    gaps = np.full(rows.shape[:3], np.inf)
+    gaps[planted] = np.nan_to_num(grid[..., 2] - floor.reshape(-1, 8, 3), nan=np.inf).min(axis=2)
+    return gaps
 
 
 def walk_figures(mesh, motion):
@@ -74,16 +91,14 @@ def walk_figures(mesh, motion):
     """
     pose, size = motion.pose, motion.pose.body.leg / 0.879
     joints, points, body = pose.positions(), soles(pose), pose.body
-    probes = points.reshape(-1, 3) + np.array([0, 0, 0.03 * size])
-    gaps = points[..., 2] - mesh.heights(probes, np.inf).reshape(points.shape[:-1])
-    gaps = np.nan_to_num(gaps, nan=np.inf) / size
+    gaps = _gaps_under(mesh, pose, motion.contacts, 0.03 * size) / size
     moves = np.linalg.norm(np.diff(points, axis=0), axis=3).min(axis=2) / size
     hover, ball_gap, slide = 0.0, 0.0, 0.0
     for side, contact in enumerate(motion.contacts.T):
         for stance in np.split(np.arange(len(contact)), np.flatnonzero(np.diff(contact)) + 1):
             if contact[stance[0]] and len(stance) > 3:
                 hover = max(hover, gaps[stance, side].min())
-                ball_gap = max(ball_gap, gaps[stance, side, 2].min())
+                ball_gap = max(ball_gap, gaps[stance, side, 4:7].min())
                 slide = max(slide, moves[stance[:-1], side].sum())
     crown = joints["head"] + pose.rotation("head")[:, :, 2] * (body.height - body.joints["head"][2])
     struck = crossings(mesh, pose.hips, joints["head"]) | crossings(mesh, joints["head"], crown)
