@@ -11,7 +11,7 @@ from ..shot import Shot
 from ..stage import Stage
 from ..terrain.routes import Walker
 from .space import Space
-from .survey import STEP
+from .survey import STEP, duck_over
 from .track import Track
 from .tuning import Tuning
 from .world import World
@@ -78,7 +78,8 @@ class Actor:
         track = Track.standing(0.0, float(np.radians(shot.heading)))
         actor = Actor(sized, Limbs.of(sized), shot, space, world, tuning, track)
         start = actor.grounded(np.zeros(3), "the start")
-        actor.track = Track.standing(start[2], track.heading())
+        duck = duck_over(world.floor(0), sized, np.zeros(1, complex), start[2:])[0]
+        actor.track = Track.standing(start[2], track.heading(), duck)
         world.board(start[None], 0)
         return actor
 

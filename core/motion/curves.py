@@ -13,7 +13,7 @@ from .arms import arms_of
 from .footsteps import Print
 from .gait import Gait
 from .hips import pelvis_of, rhythm_of
-from .signals import mix
+from .knees import knee_yaws
 from .space import raised
 from .stance import Stances
 from .swing import Swings
@@ -48,7 +48,7 @@ def curves_of(actor: Actor, gait: Gait, prints: list[Print]) -> tuple[Floats, li
     pelvis = pelvis_of(actor, gait, stances, feet, rhythm)
     if not stances.planted.all():
         swings = Swings(actor, gait, stances, pelvis.sockets)
-        air = swings.feet(feet.place)
+        air = swings.feet(feet)
         whole = (feet.place, feet.height, feet.pitch, feet.toe, *feet.sole)
         for channel, part in zip(
             whole, (air.place, air.height, air.pitch, air.toe, *air.sole), strict=True
@@ -72,9 +72,7 @@ def curves_of(actor: Actor, gait: Gait, prints: list[Print]) -> tuple[Floats, li
         "foot_bank": feet.sole.bank,
         "foot_pitch": feet.pitch,
         "toe": feet.toe,
-        "knee_yaw": mix(
-            gait.stance_heading, feet.sole.yaw, 1 / (1 + gait.params.knee_pole_distance)
-        ),
+        "knee_yaw": knee_yaws(actor, gait, feet, pelvis.sockets),
         "touch": touches.weight,
         "palm": touches.palm.transpose(2, 0, 1),
         "normal": touches.normal.transpose(2, 0, 1),

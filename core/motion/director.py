@@ -16,7 +16,7 @@ from .leaps import flight
 from .pursuit import pursue
 from .signals import RATE, spline, wrap
 from .space import MOST_TICKS, flat, heading_of, raised, too_long
-from .turning import turn_ticks, turned
+from .turning import ABOUT_TURN, steered, turn_ticks, turned
 
 SETTLING = 30
 """Ticks after the root stops in which the last foot comes down."""
@@ -143,8 +143,10 @@ def _turn(actor: Actor, heading: float, planned: bool = False) -> None:
     track = actor.track
     angle = wrap(heading - track.heading() - 1e-6) + 1e-6
     if abs(angle) > 1e-4:
-        ticks = turn_ticks(angle, actor.tuning.at(track.now), planned)
-        track.stand(ticks, track.heading() + turned(angle, ticks))
+        params = actor.tuning.at(track.now)
+        brisk = planned or abs(angle) > ABOUT_TURN
+        angles = turned(angle, turn_ticks(angle, params)) if brisk else steered(angle, params)
+        track.stand(len(angles), track.heading() + angles)
 
 
 def _settle(actor: Actor) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from .actor import SIGNS, Actor
 from .gestures import crouch_for_duck
-from .signals import RATE, clamp, drift, ease, mix, rate_of, saturate, smooth
+from .signals import RATE, clamp, drift, ease, k, mix, rate_of, saturate, smooth
 from .track import Travel
 from .tuning import Params
 
@@ -61,7 +61,7 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
         min(max(actor.track.tape.start + 1 - start, 0), len(ticks) - 1)
     ]
     speed = np.abs(velocity)
-    crouch = np.maximum(actor.track.crouch(ticks), crouch_for_duck(travel.duck, params))
+    crouch = np.maximum(actor.track.crouch(ticks), crouch_for_duck(smooth(travel.duck, 15), params))
     climb = smooth(travel.climb, 20)
     run = ease(
         smooth(speed, 8), params.run_start_speed, params.run_start_speed + params.run_transition
@@ -77,16 +77,20 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     cadence = _cadence(params, speed, run, turning, going, sideways) * (
         1 + 0.015 * drifts["cadence"]
     )
+    grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (1 - np.abs(climb))
+    # Downhill, steps are quick and land close; uphill, the foot reaches ahead to pull.
+    cadence *= 1 + 0.45 * clamp(-grade) * (1 - run)
     cadence = cadence * actor.tempo
     duty, lead = _stance(params, speed, run, climb, cadence)
     duty, lead = duty + actor.duty_shift, lead * (1 + actor.duty_shift / duty)
+    lead *= 1 + 0.3 * grade - 0.4 * clamp(-grade)
     push = smooth(rate_of(velocity), 8) * left.conj()
     half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * sideways / cadence + 0.025 * crouch
     half_width += 0.02 * smooth(ease(turning, 0.5, 2.5), 12)
     # Feet go to the outside of a curve, which banks the body into it.
     bank = 0.7 * np.tan(saturate(push.real / 9.81, params.max_turn_lean)) * ease(speed, 0.3, 1.2)
     places = travel.place + left * (SIGNS * half_width - bank + 1j * params.ankle_back)
-    yaws = heading + SIGNS * (_TOE_OUT * (1 - 0.5 * run) + 0.08 * crouch)
+    yaws = heading + SIGNS * (_TOE_OUT * (1 - 0.5 * run) + 0.08 * crouch + 0.2 * clamp(-climb))
     return Gait(
         ticks, params, travel, speed, push, run, crouch, climb, cadence, duty, lead, heading,
         half_width, places, yaws, drifts,
@@ -119,16 +123,16 @@ def _cadence(
 def _stance(
     params: Params, speed: Floats, run: Floats, climb: Floats, cadence: Floats
 ) -> tuple[Floats, Floats]:
-    walking = params.duty_factor + 0.06 * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
+    walking = params.duty_factor + k("dutyslow", 0.11) * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
     walking -= 0.06 * clamp(-climb)
     within_reach = (
-        _LONGEST_RUNNING_STANCE * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
+        k("stance", 0.76) * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
     )
     duty = mix(walking, np.minimum(params.run_duty_factor, within_reach), run)
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
     lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
-    return duty, duty * lead
+    return duty, duty * lead * mix(k("lead", 1.04), k("lead_run", 0.9), run)
 
 
 def phase_of(gait: Gait) -> Floats:

@@ -11,11 +11,11 @@ from .gait import Gait
 from .leaps import hip_heights
 from .limb import span_at
 from .rotations import euler
-from .signals import TAU, clamp, cover, ease, highest, mix, smooth, spring
+from .signals import RATE, TAU, clamp, cover, ease, highest, k, mix, smooth, spring
 from .space import flat, raised
 from .stance import Foot, Stances
 
-_STRAIGHTEST = math.radians(4.5)
+_STRAIGHTEST = math.radians(6)
 # The knee through a walking stance, as shares of a stride (Bovi et al. 2011).
 _STANCE_AT = (0.0, 0.06, 0.13, 0.2, 0.3, 0.4, 0.5)
 _STANCE_KNEE = (0.7, 0.9, 1.0, 1.0, 1.0, 0.6, 0.6)
@@ -90,7 +90,7 @@ def pelvis_of(actor: Actor, gait: Gait, stances: Stances, feet: Foot, rhythm: Rh
     place = gait.travel.place + nudge + offset * np.exp(1j * gait.stance_heading)
     sockets = (euler(*angles) @ actor.limbs.sockets.T).transpose(2, 0, 1)
     ground = _ground_line(gait, stances)
-    height = _height(actor, gait, stances, rhythm, ground, (feet, place, sockets))
+    height = _height(actor, gait, stances, rhythm, ground, _Legs(actor, stances, feet, place, sockets))
     position = raised(place, height)
     return Pelvis(position, angles, twist, position + sockets, ground)
 
@@ -99,7 +99,7 @@ def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
     params = gait.params
     # A slow step gives the body time to travel towards the foot.
     gain = mix(
-        clamp(2.3 - 1.85 * (gait.cadence - 1.44), 0.7, 2.2)
+        clamp(k("sway",2.3) - k("sway2",1.85) * (gait.cadence - 1.44), 0.7, 2.2)
         * mix(0.6, 1.0, ease(rhythm.pace, 0.1, 0.5)),
         0.4,
         gait.run,
@@ -107,7 +107,7 @@ def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
     reach = np.minimum(
         params.lateral_shift * gain * (0.05 + gait.half_width / 3), 0.02 + 0.7 * gait.half_width
     )
-    drive = reach * rhythm.stepping * rhythm.wave(mix(0.36, 0.27, gait.run), 6)
+    drive = reach * rhythm.stepping * rhythm.wave(mix(k("sway_at", 0.35), 0.27, gait.run), 6)
     return spring(drive * 1.08, params.lateral_shift_response / TAU, 1.0)
 
 
@@ -124,54 +124,60 @@ def _ground_line(gait: Gait, stances: Stances) -> Floats:
     return smooth(mix(levels, stances.height[following], share).mean(axis=0), 16)
 
 
+class _Legs:
+    """How high the planted legs can hold the hips."""
+
+    def __init__(self, actor: Actor, stances: Stances, feet: Foot, hips: Floats, sockets: Floats):
+        self._limbs, self._planted = actor.limbs, stances.planted
+        self._spread = np.abs(hips + flat(sockets) - feet.place) ** 2
+        self._base = feet.height - sockets[..., 2]
+        ticks = np.arange(stances.planted.shape[1])
+        self._last = np.maximum.accumulate(np.where(stances.planted, ticks, -999), axis=1)
+        coming = np.where(stances.planted, ticks, len(ticks) + 999)
+        self._next = np.minimum.accumulate(coming[:, ::-1], axis=1)[:, ::-1]
+        self._since, self._until = (ticks - self._last) / RATE, (self._next - ticks) / RATE
+
+    def held_at(self, knee: Floats | float) -> Floats:
+        """(2, ticks): the height at which each leg would have a given knee; infinite in the air."""
+        squared = span_at(self._limbs.thigh, self._limbs.shin, knee) ** 2 - self._spread
+        return np.where(self._planted, self._base + np.sqrt(np.maximum(squared, 0.12)), np.inf)
+
+    def foreseen(self, above: Floats, fall: Floats) -> Floats:
+        """The lower of both legs' heights, carried into the air no faster than a fall allows."""
+        rows, most = np.array([[0], [1]]), above.shape[1] - 1
+        leaving = above[rows, np.maximum(self._last, 0)] + fall * self._since * (self._since + 0.1)
+        landing = above[rows, np.minimum(self._next, most)] + fall * self._until * (self._until + 0.02)
+        return np.asarray(np.minimum(leaving, landing).min(axis=0))
+
+
 def _height(
-    actor: Actor,
-    gait: Gait,
-    stances: Stances,
-    rhythm: Rhythm,
-    ground: Floats,
-    legs: tuple[Foot, Floats, Floats],
+    actor: Actor, gait: Gait, stances: Stances, rhythm: Rhythm, ground: Floats, legs: _Legs
 ) -> Floats:
-    params, limbs, (feet, place, sockets) = gait.params, actor.limbs, legs
-    spread = np.abs(place + flat(sockets) - feet.place) ** 2
-
-    def held_at(knee: Floats | float) -> Floats:
-        """(2, ticks): the height at which each planted leg would have a given knee."""
-        upright = np.sqrt(np.maximum(span_at(limbs.thigh, limbs.shin, knee) ** 2 - spread, 0.12))
-        return np.where(stances.planted, feet.height + upright - sockets[..., 2], np.inf)
-
+    params, limbs, run = gait.params, actor.limbs, gait.run
     standing = float((limbs.ankle + limbs.thigh + limbs.shin - limbs.sockets[:, 2:]).min())
     stride = (gait.ticks - stances.down[stances.row]) / stances.cycle[stances.row]
-    walking = params.stance_knee_bend * np.interp(stride, _STANCE_AT, _STANCE_KNEE)
-    walking += (
-        params.loading_knee_bend * np.interp(stride, _STANCE_AT, _LOADING_KNEE) * rhythm.pace**1.5
-    )
-    knee = mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5))
-    by_knees = np.minimum(held_at(knee).min(axis=0) - ground, standing + 0.02)
-    by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 16) - 0.01, np.abs(gait.climb))
-    bounce = (
-        1.35
-        * params.run_bounce
-        * (1 + rhythm.wave(0.39, harmonic=2))
-        * np.minimum(1.0, (2.9 / gait.cadence) ** 2)
-    )
-    above = mix(by_knees, standing - params.run_crouch + bounce, gait.run)
+    walking = k("stanceknee", 0.7) * params.stance_knee_bend * np.interp(stride, _STANCE_AT, _STANCE_KNEE)
+    walking += k("loading", 0.9) * params.loading_knee_bend * np.interp(stride, _STANCE_AT, _LOADING_KNEE) * rhythm.pace ** 2
+    straightest = np.minimum(mix(_STRAIGHTEST, 0.2, run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace)))
+    # A knee that is straight as its foot leaves, or meets another level, would have to snap.
+    giving = stances.stride[stances.row] * stances.leaving(stances.row, gait.ticks) ** 4
+    wary = ease(np.abs(stances.rise), 0.01, 0.1)[stances.row] * (1 - ease(stride, 0.1, 0.35))
+    straightest = straightest + mix(k("give", 0.47), 0.15, run) * giving + k("wary", 0.2) * wary
+    knee = np.maximum(mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5)), straightest)
+    by_knees = legs.foreseen(legs.held_at(knee) - ground, mix(k("fall", 1.2), 5.0, run))
+    by_knees = np.minimum(by_knees, standing + 0.02)
+    by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 20) - 0.012, np.abs(gait.climb))
+    bounce = 1.55 * params.run_bounce * (1 + rhythm.wave(0.386, harmonic=2))
+    bounce *= np.minimum(1.0, (2.9 / gait.cadence) ** 2)
+    above = mix(by_knees, standing - 1.2 * params.run_crouch + bounce, run)
     sunk = np.minimum(params.crouch_depth * gait.crouch, 0.56)
     height = ground + mix(above, standing - 0.005, ease(sunk, 0.0, 0.12)) - sunk
-    reach = held_at(
-        np.minimum(
-            mix(_STRAIGHTEST, 0.2, gait.run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace))
-        )
-    )
-    leaps = [
-        leap
-        for leap in actor.track.leaps
-        if leap.end > gait.ticks[0] and leap.start < gait.ticks[-1]
-    ]
-    if leaps:
-        height -= cover(height - reach.min(axis=0), 6)
-        usual, pushing = height.copy(), held_at(0.6).min(axis=0)
-        for leap in leaps:
+    reach = legs.held_at(straightest)
+    height -= cover(height - ground - legs.foreseen(reach - ground, mix(3.0, 6.0, run)), 6)
+    usual, pushing = height.copy(), None
+    for leap in actor.track.leaps:
+        if leap.end > gait.ticks[0] and leap.start < gait.ticks[-1]:
+            pushing = legs.held_at(0.6).min(axis=0)
             span, heights = hip_heights(leap, gait.ticks, usual, standing, pushing)
             height[span] = heights
-    return np.asarray(height - cover(height - reach.min(axis=0), 6))
+    return height if pushing is None else height - cover(height - reach.min(axis=0), 4)

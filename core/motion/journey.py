@@ -90,7 +90,7 @@ class Journey:
     def _on_the_spot(self, angle: float) -> int:
         """The ticks of a first or last turn that are spent without travelling."""
         share = 1 - _TURN_ON_THE_WAY / max(abs(angle), _TURN_ON_THE_WAY)
-        return round(share_of_turn(share) * turn_ticks(angle, self._params, planned=True))
+        return round(share_of_turn(share) * turn_ticks(angle, self._params))
 
     def _settled_pace(self) -> Pace:
         """Speeds depend on when things happen, and that on the speeds: go round a few times."""
@@ -198,7 +198,7 @@ class Journey:
         """The tick on which each beat ends: for one taken in passing, that of the move before."""
         setting_off = self._start + self._delay
         finish = setting_off + pace.duration + self._on_the_spot(self._last_turn)
-        finish = max(finish, self._start + turn_ticks(self._first_turn, self._params, planned=True))
+        finish = max(finish, self._start + turn_ticks(self._first_turn, self._params))
         last_legs = (
             np.searchsorted([leg.beat for leg in self._legs], list(self._beats), "right") - 1
         )
@@ -216,9 +216,9 @@ class Journey:
             velocity = (path.place[1] - path.place[0]) / path.along[1] * pace.speed[0]
             actor.track.run_up(velocity, path.heading[0], self._legs[0].facing is not None)
         heading += actor.track.heading() - path.heading[0]
-        first = turned(self._first_turn, turn_ticks(self._first_turn, self._params, planned=True))
+        first = turned(self._first_turn, turn_ticks(self._first_turn, self._params))
         last = turned(
-            self._last_turn, min(count, turn_ticks(self._last_turn, self._params, planned=True))
+            self._last_turn, min(count, turn_ticks(self._last_turn, self._params))
         )
         heading[: len(first)] += first
         heading[len(first) :] += self._first_turn

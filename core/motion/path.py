@@ -83,14 +83,14 @@ def rounded(start: complex, legs: list[Leg], params: Params) -> Path:
     place = np.interp(along, np.append(0, ends), corners)
     headings = _headings(legs, directions)
     heading = headings[on_leg]
-    kept, gain = np.ones(len(along)), np.full(len(along), turn_gain(0, planned=True))
+    kept, gain = np.ones(len(along)), np.full(len(along), turn_gain(0))
     reaches = np.zeros(len(legs))
     for index, leg in enumerate(legs[:-1]):
         change = complex(directions[index + 1] - directions[index])
         turn = float(headings[index + 1] - headings[index])
         angle = max(abs(turn), 2 * math.asin(min(abs(change) / 2, 1.0)))
         speed = min(leg.speed, legs[index + 1].speed) * slowdown(angle, params)
-        wide = speed * 0.65 * turn_seconds(angle, params, planned=True)
+        wide = speed * 0.65 * turn_seconds(angle, params)
         gripping = 0.75 * speed**2 * abs(change) / params.max_lateral_acceleration
         room = min(ends[index], ends[-1] - ends[index], leg.widest)
         reach = min(max(wide, gripping, 0.5), leg.cut / (_CUT * abs(change) + 1e-9), room)
@@ -101,7 +101,7 @@ def rounded(start: complex, legs: list[Leg], params: Params) -> Path:
         place[span] += change * reach * rest**3 * (4 - rest) / 16
         heading[span] += turn * (ease(x, -1, 1) - (on_leg[span] > index))
         kept[span] = np.minimum(kept[span], slowdown(angle, params))
-        gain[span] = np.maximum(gain[span], turn_gain(angle, planned=True))
+        gain[span] = np.maximum(gain[span], turn_gain(angle))
     limit = _turning_limit(along, place, heading, gain, params)
     return Path(along, place, heading, on_leg, ends, reaches, kept, limit)
 

@@ -65,7 +65,8 @@ def _legs(actor: Actor, channels: Channels, pelvis: Floats) -> Turns:
     limbs, pitch = actor.limbs, channels["foot_pitch"]
     sole = Sole(channels["foot_yaw"], channels["foot_slope"], channels["foot_bank"])
     # A planted ankle is placed from its print, so that no interpolation can make the foot creep.
-    rolled = raised(*ankle_from_ball(actor, np.array([[0], [1]]), sole, pitch))
+    flat_toe = clamp(channels["toe"], 0, np.maximum(-pitch, 0))
+    rolled = raised(*ankle_from_ball(actor, np.array([[0], [1]]), sole, pitch, flat_toe))
     is_planted = channels["planted"][..., None] > 0.999
     ankles = np.where(
         is_planted,
@@ -75,7 +76,7 @@ def _legs(actor: Actor, channels: Channels, pelvis: Floats) -> Turns:
     sockets = channels["hips"].T + (pelvis @ limbs.sockets.T).transpose(2, 0, 1)
     hinges = raised(np.exp(1j * channels["knee_yaw"]), 0.0)
     thighs, shins = solve_limb(ankles - sockets, hinges, (limbs.thigh, limbs.shin), 1)
-    toe = np.where(is_planted[..., 0], np.maximum(-pitch, 0), channels["toe"])
+    toe = np.where(is_planted[..., 0], flat_toe, channels["toe"])
     pitches = np.array([sole.slope - pitch, sole.slope - pitch - toe])
     feet, toes = euler(np.array([sole.yaw] * 2), np.array([sole.bank] * 2), pitches)
     return {"thigh": thighs, "shin": shins, "foot": feet, "toe": toes}

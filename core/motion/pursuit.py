@@ -44,7 +44,7 @@ def pursue(actor: Actor, beat: Follow, in_stride: bool) -> None:
     turn = wrap(heading[0] - track.heading())
     heading += track.heading() - heading[0]
     heading += turn * ease(
-        ticks, start, start + min(turn_ticks(turn, params, True) + 1, len(ticks) - 1)
+        ticks, start, start + min(turn_ticks(turn, params) + 1, len(ticks) - 1)
     )
     lay(actor, place, heading, beat.facing is not None)
 

@@ -136,9 +136,9 @@ class _Probes:
 
     def _near_edges(self, rows: Floats, half: float, most: int) -> Floats:
         """Try the foot at every shift, and keep the nearest where it is borne and touches no riser."""
-        heel, tip = (math.ceil(length / _GRAIN) for length in (self._body.heel, self._body.tip))
-        ankle, ball = heel + 2, heel + 2 + max(round(self.ball / _GRAIN), 2)
-        span = max(ankle + tip + 4, ball + 3)
+        heel, tip = (int(length / _GRAIN - 0.3) for length in (self._body.heel, self._body.tip))
+        ankle, ball = heel + 3, heel + 3 + max(round(self.ball / _GRAIN), 2)
+        span = max(ankle + tip + 5, ball + 3)
         ahead = (np.arange(span + 2 * most) - ankle - most) * _GRAIN
         lanes = self._heights(rows, (ahead + 1j * half * np.array([[0], [1], [-1]])).ravel())
         # (lane, print, shift, probe along the foot)
@@ -159,12 +159,13 @@ class _Probes:
         tilt = (banks * half)[..., None]
         poke = np.maximum(np.maximum(under[1] - tilt, under[2] + tilt), middle) - sole
         hangs = middle - sole < -_LEDGE
-        inside = clamp(poke[..., ankle - heel : ankle + tip + 1].max(axis=2) - _EVEN, 0, 0.3)
+        inside = clamp(poke[..., ankle - heel : ankle + tip + 1].max(axis=2), 0, 0.3)
+        inside = clamp(2 * (inside - _EVEN), 0, inside)
         shifts = np.arange(-most, most + 1) * _GRAIN
         cost = (
             np.abs(shifts) + 10 * np.minimum(inside, 0.06) + 0.15 * (poke.max(axis=2) > 2 * _LEDGE)
         )
-        cost += 0.7 * hangs[..., ball - 2 : ball + 2].any(axis=2) + 0.6 * _GRAIN * hangs[
+        cost += 0.25 * hangs[..., ball - 2 : ball + 2].sum(axis=2) + 0.6 * _GRAIN * hangs[
             ..., :ball
         ].sum(axis=2)
         cost += 2.0 * clamp(np.abs(middle[..., ball] - self._levels[rows, None]) - 0.28)

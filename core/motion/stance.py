@@ -11,14 +11,13 @@ from .actor import Actor
 from .footsteps import Print
 from .gait import Gait
 from .seating import pick
-from .signals import RATE, clamp, ease, mix
+from .signals import RATE, clamp, ease, k, mix
 
 _NEVER = 1e7
 _BALL_FIRST = math.radians(-22)
 """The pitch of a foot that lands from a jump, down a stair or backwards."""
 _MOST_TWIST = math.radians(25)
 """How far the body turns over a flat foot before the foot pivots after it."""
-MOST_TOE_BEND = math.radians(62)
 
 
 class Sole(NamedTuple):
@@ -44,15 +43,18 @@ def sole_on(normal: Floats, yaw: Floats) -> Sole:
     )
 
 
-def ankle_from_ball(actor: Actor, side: Ints, sole: Sole, pitch: Floats) -> tuple[Floats, Floats]:
-    """From the ground under the ball to the ankle, for a foot with its toes up by `pitch`."""
-    limbs = actor.limbs
-    ball, on_heel = limbs.ball[side, 0], pitch > 0
-    pivot_ahead = np.where(on_heel, -actor.body.heel, ball)
-    pivot_up = np.where(on_heel, 0.0, limbs.ball_height[side, 0])
-    above, cosine, sine = limbs.ankle[side, 0] - pivot_up, np.cos(pitch), np.sin(pitch)
-    ahead = pivot_ahead * (1 - cosine) - above * sine - ball
-    return sole.offset(ahead, pivot_up - pivot_ahead * sine + above * cosine)
+def ankle_from_ball(
+    actor: Actor, side: Ints, sole: Sole, pitch: Floats, toe: Floats
+) -> tuple[Floats, Floats]:
+    """From the ground under the ball to the ankle of a foot that rests on its heel or its toes."""
+    limbs, heel, tip = actor.limbs, actor.body.heel, actor.body.tip
+    ball, joint, ankle = limbs.ball[side, 0], limbs.ball_height[side, 0], limbs.ankle[side, 0]
+    # Points are ahead + i·up in the foot's own plane.
+    turn = np.exp(1j * pitch)
+    toe_joint = tip + (ball - tip + 1j * joint) * np.exp(1j * (pitch + toe))
+    on_toes = toe_joint + (1j * (ankle - joint) - ball) * turn
+    point = np.where(pitch > 0, (heel + 1j * ankle) * turn - heel, on_toes)
+    return sole.offset(point.real - ball, point.imag)
 
 
 @dataclass(eq=False)
@@ -86,6 +88,11 @@ class Stances:
         self.cycle = 2 * RATE / gait.cadence[gait.index(self.down)]
         offset, rise = sole_on(self.normal, self.yaw).offset(actor.limbs.ball[self.side, 0], 0.0)
         self.ball, self.ball_height = self.at + offset, self.height + rise
+        self.rise = np.append(0, np.diff(self.height) * (np.diff(self.side) == 0))
+        """From the same foot's print before."""
+        level = np.abs(self.normal) < 0.06
+        self.stepped = level & np.roll(level, 1)
+        """Whether that rise is by steps, and not by a slope."""
         # A long foot on a short leg cannot roll as far.
         self._size = min(1.0, 0.17 / float(actor.limbs.ball.mean())) ** 0.8
         self._landings(gait)
@@ -103,17 +110,17 @@ class Stances:
 
     def _landings(self, gait: Gait) -> None:
         params, index = gait.params, gait.index(self.down)
-        ahead, climb = self._ahead(gait, index), gait.climb[index]
+        ahead = self._ahead(gait, index)
         walking = pick(params.heel_strike_angle, index) * clamp((ahead + 0.02) / 0.3)
         strike = mix(walking, pick(params.run_heel_strike_angle, index), gait.run[index])
         strike = mix(
             strike * (1 - 0.5 * clamp(gait.crouch[index])), _BALL_FIRST, ease(-ahead, 0.03, 0.3)
         )
-        rise = self.height - np.roll(self.height, 1)
-        dropped = np.maximum(ease(-rise, 0.08, 0.16) * (np.abs(self.normal) < 0.1), clamp(-climb))
-        strike = mix(strike * (1 - clamp(2 * climb)), _BALL_FIRST, np.maximum(dropped, self.leapt))
-        self.strike = strike * self._size
-        planting = 1.5 * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
+        dropped, climbed = ease(np.array([-self.rise, self.rise]), 0.04, 0.15) * self.stepped
+        strike = mix(strike * (1 - climbed), _BALL_FIRST, np.maximum(dropped, self.leapt))
+        uphill = clamp(-sole_on(self.normal, self.yaw).slope * 3)
+        self.strike = strike * self._size * (1 - uphill * (strike > 0))
+        planting = k("planting", 1.25) * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
         self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * (self.up - self.down))
 
     def _departures(self, gait: Gait) -> None:
@@ -130,9 +137,11 @@ class Stances:
             lift * stride,
         )
         self.lift = lift * self._size
+        self.stride = stride * ~leaping
+        """How full a step each foot leaves for, from 0 to 1."""
         cycle = 2 * RATE / gait.cadence[index]
         lifting = (
-            mix(1.45, 1.1, run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
+            mix(k("lifting", 1.58), k("lifting_run", 1.45), run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
         )
         self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * (self.up - self.down))
         self._lifting = np.maximum(self._lifting, 1e-3)
@@ -142,24 +151,28 @@ class Stances:
         )
         self._pivoting = np.maximum(np.minimum(self.up - self.down - self._planting, 36), 1e-3)
 
+    def leaving(self, rows: Ints, ticks: Floats) -> Floats:
+        """How far through the rise of its heel each foot is."""
+        return np.asarray(clamp(1 - (self.up[rows] - ticks) / self._lifting[rows], 0, 1.1))
+
     def foot(self, rows: Ints, ticks: Floats) -> Foot:
         """Feet on their prints. Past either end of a rest, the roll carries on a little."""
         landing = clamp(
             1 - (ticks - self.down[rows]) / np.maximum(self._planting[rows], 1e-3), 0, 1.1
         )
-        leaving = clamp(1 - (self.up[rows] - ticks) / self._lifting[rows], 0, 1.1)
+        leaving = self.leaving(rows, ticks)
         pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving**3
         yaw = self.yaw[rows] + self._pivot[rows] * ease(
             (ticks - self.up[rows]) / self._pivoting[rows], -1, 0
         )
         sole = sole_on(self.normal[rows], yaw)
-        offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch)
+        # At the very end the ball lifts too, and the foot leaves from the tips of its toes.
+        toe = np.maximum(-pitch, 0) * (1 - k("tiptoe", 0.3) * leaving ** k("tiptoe_power", 4))
+        offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch, toe)
         return Foot(
             self.ball[rows] + offset,
             self.ball_height[rows] + rise,
-            sole,
-            pitch,
-            np.maximum(-pitch, 0),
+            sole, pitch, toe,
         )
 
     def stride_phase(self, ticks: Floats) -> Floats:

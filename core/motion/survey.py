@@ -62,7 +62,7 @@ def survey(
     rises = np.diff(heights)
     is_edge = (np.abs(rises) > EDGE) | (known[1:] != known[:-1])
     slope = np.append(np.where(is_edge, 0.0, rises), 0.0) / SPACING
-    kept = clamp(1 - 0.75 * (np.abs(smooth(slope, 15)) - 0.1), 0.4, 1.0)
+    kept = clamp(1 - 1.05 * (np.abs(smooth(slope, 15)) - 0.08), 0.4, 1.0)
     climb, speed = zeros.copy(), free.copy()
     footholds: list[float] = []
     if is_edge.any():
@@ -73,7 +73,7 @@ def survey(
         _mark_flights(treads, metres, climb, speed)
     missing = np.flatnonzero(np.arange(count) - last_known > 0.7 / SPACING)
     unsupported = int(last_known[missing[0]]) + 1 if len(missing) else None
-    duck = _duck(floor, body, line, heights)
+    duck = duck_over(floor, body, line, heights)
     return Survey(heights, climb, duck, speed, kept, footholds, unsupported)
 
 
@@ -151,7 +151,7 @@ def _mark_flights(treads: list[_Tread], metres: Floats, climb: Floats, speed: Fl
         speed[span] = np.minimum(speed[span], going * cadence)
 
 
-def _duck(floor: Floor, body: Body, line: Floats, heights: Floats) -> Floats:
+def duck_over(floor: Floor, body: Body, line: Floats, heights: Floats) -> Floats:
     start = 0.6 * body.height
     origins = raised(line[::2], heights[::2] + start)
     up = np.broadcast_to(np.array([0.0, 0.0, 1.0]), origins.shape)

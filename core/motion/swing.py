@@ -38,11 +38,13 @@ class _Shape:
 
 
 # Fitted to Bovi et al. 2011 (walking) and to the CMU motion capture database (running).
-_WALK = _Shape(0.22, 0.80, 0.28, 63, 0.93, 4, 0.14, 14)
-_RUN = _Shape(0.05, 0.75, 0.50, 102, 0.92, 22, 0.36, 36)
+_WALK = _Shape(0.08, 0.89, 0.27, 62, 0.93, 4, 0.11, 11)
+_RUN = _Shape(0.07, 0.75, 0.50, 99, 0.92, 23, 0.39, 36)
 _APART = 0.11
 """Metres kept between the ankles as one passes the other."""
 _STRAIGHTEST = math.radians(3)
+_ROUGHNESS = np.array([1.0, -4.0, 6.0, -4.0, 1.0])
+_CALMING = 24
 
 
 class Swings:
@@ -53,6 +55,8 @@ class Swings:
         self._actor, self._gait, self._stances, self._sockets = actor, gait, stances, sockets
         self.airborne = np.nonzero(~stances.planted)
         left, self._of = np.unique(stances.row[self.airborne], return_inverse=True)
+        # A flat sole cannot fit curved ground exactly, and may start or end this far inside it.
+        self._give = 0.0 if actor.world.floor(0).is_level else 0.005
         self._from, self._side = left, stances.side[left]
         self._start, self._end = stances.up[left], stances.down[left + 1]
         self._span = np.maximum(self._end - self._start, 1e-3)
@@ -66,11 +70,9 @@ class Swings:
         self._middle = index = gait.index((self._start + self._end) / 2)
         self._run, self._leapt = gait.run[index], stances.leapt[left + 1]
         self._way = self._ends.place[1, 1] - self._ends.place[0, 1]
-        self._rise = stances.height[left + 1] - stances.height[left]
-        level = np.maximum(np.abs(stances.normal[left]), np.abs(stances.normal[left + 1])) < 0.1
+        self._rise, level = stances.rise[left + 1], stances.stepped[left + 1]
         self._stairs = (
-            np.maximum(ease(np.abs(self._rise), 0.06, 0.16) * level, np.abs(gait.climb[index]))
-            * ~self._leapt
+            ease(np.abs(self._rise), 0.05, 0.18) * level * ~self._leapt
         )
         ahead = -(self._way * np.exp(-1j * gait.stance_heading[index])).imag
         self._full = ease(ahead, 0.15, 0.85) * (1 - self._stairs)
@@ -91,30 +93,53 @@ class Swings:
         carried = u * (1 - u) * (leaving[of] * (1 - u) ** 3 - arriving[of] * u**3)
         return np.asarray(mix(values[0, 1][of], values[1, 1][of], progress) + carried)
 
-    def feet(self, others: Floats) -> Foot:
-        """The swinging feet; `others` is (2, ticks), the places of the planted ones."""
+    def feet(self, planted: Foot) -> Foot:
+        """The swinging feet; `planted` is (2, ticks), valid where a foot is down."""
         of, u, ends = self._of, self._share, self._ends
         turned = ease(u, 0.0, 0.9)
         sole = Sole(*(mix(part[0, 1][of], part[1, 1][of], turned) for part in ends.sole))
         pitch = self._pitch()
         since, until = self._ticks - self._start[of], self._end[of] - self._ticks
-        toe = ends.toe[0, 1][of] * (1 - ease(since, -1.5, 8)) + np.maximum(-pitch, 0) * (
+        toe = ends.toe[0, 1][of] * (1 - ease(since, 0, 9)) + np.maximum(-pitch, 0) * (
             1 - ease(until, 0, 6)
         )
         place = self._place()
-        place += self._berth(place, others)
+        place += self._berth(place, planted.place)
         socket = self._sockets[self.airborne]
         spread = np.abs(place - socket[:, 0] - 1j * socket[:, 1])
-        by_knee = self._height_for(self._knee(), socket, spread)
+        knees = self._end_knees()
+        by_knee = self._height_for(self._knee(knees), socket, spread)
+        straightest = clamp(0.8 * mix(knees[0, 1][of], knees[1, 1][of], ease(u, 0, 0.5)), _STRAIGHTEST, 0.25)
+        straightest[self._leapt[of]] = _STRAIGHTEST
         weight = np.where(
             self._leapt, 1.0, self._full * (1 - ease(self._gait.crouch[self._middle], 0, 0.5))
         )
         foot = Foot(place, mix(self._arc(), by_knee, weight[of]), sole, pitch, toe)
-        need = np.maximum(
-            self._clear_height(foot, since, until), self._height_for(_STRAIGHTEST, socket, spread)
-        )
+        floors, clearance = self._floors(foot, since, until)
+        need = np.maximum(floors.max(axis=0) + clearance, self._height_for(straightest, socket, spread))
         foot.height += self._raise(need - foot.height, since, until)
+        calm = self._height_for(self._calmed(planted, foot), socket, spread)
+        foot.height = clamp(calm, np.minimum(foot.height, floors[:2].max(axis=0) - self._give), foot.height + 0.02)
+        # Long toes that would still scrape bend out of the way.
+        toes = max(self._actor.body.tip - float(self._actor.limbs.ball.mean()), 0.03)
+        foot.toe += clamp((floors[2] - foot.height - self._give) / toes, 0, 0.6)
         return foot
+
+    def _calmed(self, planted: Foot, foot: Foot) -> Floats:
+        """The swinging knees, with every corner in their curves rounded off.
+
+        Near full stretch a millimetre at the ankle is degrees at the knee, so this is done to the
+        angle, and costs the foot's path almost nothing.
+        """
+        limbs, ankles = self._actor.limbs, raised(planted.place, planted.height)
+        ankles[self.airborne] = raised(foot.place, foot.height)
+        knees = bend_at(limbs.thigh, limbs.shin, np.linalg.norm(self._sockets - ankles, axis=-1)).ravel()
+        free = np.zeros(ankles.shape[:2])
+        free[self.airborne] = 0.085 * ~self._leapt[self._of]
+        free[:, [0, 1, -2, -1]] = 0.0
+        for _ in range(_CALMING):
+            knees -= free.ravel() * np.convolve(knees, _ROUGHNESS, "same")
+        return np.asarray(np.maximum(knees.reshape(2, -1)[self.airborne], 0.5 * _STRAIGHTEST))
 
     def _place(self) -> Floats:
         of, u, ends = self._of, self._share, self._ends
@@ -210,8 +235,8 @@ class Swings:
             rates,
         )
 
-    def _knee(self) -> Floats:
-        gait, limbs, index = self._gait, self._actor.limbs, self._middle
+    def _end_knees(self) -> Floats:
+        gait, limbs = self._gait, self._actor.limbs
         at = clamp(self._moments - gait.ticks[0], 0, len(gait.ticks) - 1.001)
         below = at.astype(int)
         socket = mix(
@@ -220,8 +245,11 @@ class Swings:
             (at - below)[..., None],
         )
         span = np.linalg.norm(socket - raised(self._ends.place, self._ends.height), axis=-1)
+        return np.asarray(bend_at(limbs.thigh[self._side, 0], limbs.shin[self._side, 0], span))
+
+    def _knee(self, knee: Floats) -> Floats:
+        gait, limbs, index = self._gait, self._actor.limbs, self._middle
         thigh, shin = limbs.thigh[self._side, 0], limbs.shin[self._side, 0]
-        knee = bend_at(thigh, shin, span)
         start, end, rates = knee[0, 1], knee[1, 1], self._rates(knee)
         lifted = mix(
             ((pick(gait.params.step_height, index) + 0.01) / 0.055) ** 0.42,
@@ -290,8 +318,8 @@ class Swings:
             self._between(self._ends.height, progress) + height[of] * (4 * u * (1 - u)) ** 2.5
         )
 
-    def _clear_height(self, foot: Foot, since: Floats, until: Floats) -> Floats:
-        """The lowest ankle that keeps heel, ball and toes off the ground."""
+    def _floors(self, foot: Foot, since: Floats, until: Floats) -> tuple[Floats, Floats]:
+        """The ankle heights at which heel, ball and toes would touch, and the gap wanted."""
         actor, params, (side, index), of = self._actor, self._gait.params, self.airborne, self._of
         free = ease(since, 0, 5) * ease(until, 0, 6)
         ball, joint, ankle = (
@@ -314,7 +342,7 @@ class Swings:
         midway = np.sin(math.pi * self._share) ** 2
         clearance = pick(params.toe_clearance, index) * mix(0.35 * free, 1.0, midway)
         clearance = np.maximum(clearance, (pick(params.step_height, index) - 0.03) * midway)
-        return np.asarray((ground - rises).max(axis=0) + clearance)
+        return ground - rises, clearance
 
     def _ground_under(self, places: Floats, upper: Floats, lower: Floats) -> Floats:
         actor, params = self._actor, self._gait.params

@@ -88,8 +88,8 @@ class Track:
     arrivals: list[float] = field(default_factory=list)
 
     @staticmethod
-    def standing(floor: float, heading: float) -> "Track":
-        return Track(Tape(np.array([[0.0], [0.0], [floor], [heading], [0.0], [0.0], [0.0]]), 0))
+    def standing(floor: float, heading: float, duck: float = 0.0) -> "Track":
+        return Track(Tape(np.array([[0.0], [0.0], [floor], [heading], [0.0], [duck], [0.0]]), 0))
 
     @property
     def now(self) -> int:

@@ -16,27 +16,33 @@ ROUTE_GAIN = 2.0
 """The peak rate in a planned corner, which is seen coming, against `turn_speed`."""
 
 
-def turn_gain(angle: float, planned: bool) -> float:
-    """By how much a turn may exceed the limits of steering."""
-    if abs(angle) > ABOUT_TURN:
-        return ABOUT_TURN_GAIN
-    return ROUTE_GAIN if planned else 1.0
+def turn_gain(angle: float) -> float:
+    """By how much a turn that is planned ahead may exceed the limits of steering."""
+    return ABOUT_TURN_GAIN if abs(angle) > ABOUT_TURN else ROUTE_GAIN
 
 
-def turn_seconds(angle: float, params: Params, planned: bool) -> float:
+def turn_seconds(angle: float, params: Params) -> float:
     """An eased turn peaks at 1.5 times its mean rate and 6 angles over its time squared."""
-    gain = turn_gain(angle, planned)
+    gain = turn_gain(angle)
     by_rate = 1.5 * abs(angle) / (gain * params.turn_speed)
     return float(max(by_rate, math.sqrt(6 * abs(angle) / (gain * params.turn_acceleration))))
 
 
-def turn_ticks(angle: float, params: Params, planned: bool) -> int:
-    return math.ceil(RATE * turn_seconds(angle, params, planned))
+def turn_ticks(angle: float, params: Params) -> int:
+    return math.ceil(RATE * turn_seconds(angle, params))
 
 
 def turned(angle: float, ticks: int) -> Floats:
     """The angle made on each tick of a turn."""
     return np.asarray(angle * ease(np.arange(1, ticks + 1) / max(ticks, 1)))
+
+
+def steered(angle: float, params: Params) -> Floats:
+    """The angle made on each tick of a turn that keeps to the limits of steering."""
+    building = max(round(RATE * params.turn_speed / params.turn_acceleration), 6)
+    turning = max(math.ceil(RATE * abs(angle) / params.turn_speed), 12)
+    rates = np.convolve(np.ones(turning), np.ones(min(building, 2 * turning)))
+    return np.asarray(angle * np.cumsum(rates) / rates.sum())
 
 
 def share_of_turn(share_of_angle: float) -> float:
