@@ -7,8 +7,8 @@ from ..core.arrays import Floats, Point
 from .lofts import ease
 from .materials import material
 
-_TILES = {"Set Light": (0.25, 0.36, 0.44), "Set Dark": (0.21, 0.31, 0.39)}
-_STONE = {"Set Stone": (0.44, 0.53, 0.58)}
+_TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
+_STONE = {"Set Stone": (0.27, 0.38, 0.5)}
 _BOX = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 
@@ -37,6 +37,8 @@ def _tiled(scene: bpy.types.Scene, name: str, grid: Floats) -> bpy.types.Object:
     dark = np.floor(middles).sum(-1).astype(int).ravel() % 2
     made.data.polygons.foreach_set("material_index", dark.tolist())
     made.data.shade_smooth()
+    # Workbench's shadows cost more than all else, and ground casts next to none.
+    made.display.show_shadows = False
     return made
 
 

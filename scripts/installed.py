@@ -22,5 +22,5 @@ if __name__ == "__main__":
         install = ["--command", "extension", "install-file", "--repo", "user_default", "--enable"]
         subprocess.run([blender, *install, build_zip(Path(folder))], check=True)
         tests = ROOT / "tests" / "blender" / "installed"
-        command = [sys.executable, "-m", "pytest", "--blender-executable", blender, *sys.argv[1:]]
+        command = [sys.executable, "-m", "pytest", *sys.argv[1:]]
         sys.exit(subprocess.call([*command, "--", "--python-exit-code", "1"], cwd=tests))

@@ -98,6 +98,16 @@ def follow(
     return [_subject(mark, tracks[:, :, number]) for number, mark in enumerate(marks)]
 
 
+def shine(scene: bpy.types.Scene, bearing: float) -> None:
+    """Put a high sun over the shoulder of a camera that is turned by `bearing` radians."""
+    # Y is up in this one property.
+    scene.display.light_direction = (
+        0.55 * np.sin(bearing - 0.7),
+        0.83,
+        0.55 * np.cos(bearing - 0.7),
+    )
+
+
 def aim(
     scene: bpy.types.Scene, subjects: Sequence[Subject], index: int, heading: float, view: str
 ) -> None:
@@ -112,6 +122,7 @@ def aim(
     span = max(tall + _ROOM * height, (wide + 0.9 * height) / aspect)
     distance = span * _LENS / _SENSOR
     middle = (seen.min(0) + seen.max(0)) / 2
+    shine(scene, turn.z)
     camera.rotation_euler = turn
     camera.location = Vector(axes @ np.add(middle, (0, 0, distance + deep / 2)))
     lens = camera.data

@@ -94,9 +94,9 @@ def set_look(scene: bpy.types.Scene, size: tuple[int, int]) -> None:
     render.dither_intensity = 0
     render.hair_type = "STRIP"
     scene.display.render_aa = "FXAA"
-    scene.display.light_direction = (0.45, 0.3, 0.84)
-    shading.show_shadows, shading.shadow_intensity = True, 0.3
-    scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0.75
+    scene.display.shadow_shift, scene.display.shadow_focus = 0.03, 0.7
+    shading.show_shadows, shading.shadow_intensity = True, 0.35
+    scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 0.85
     scene.world = bpy.data.worlds.new("Preview")
     scene.world.color = _SKY
     scene.camera = bpy.data.objects.new("Preview", bpy.data.cameras.new("Preview"))
