@@ -21,7 +21,7 @@ MOST_POINTS = 100_000
 FURTHEST = 1e9
 """Scene units from the origin."""
 
-_ONE_AT_MOST = {
+ONE_AT_MOST = {
     "wait": [("seconds", "until_frame")],
     "move_to": [("speed", "arrive_frame")],
     "follow": [("speed", "arrive_frame"), ("object", "points")],
@@ -50,7 +50,7 @@ def check_beat(beat: Beat) -> list[str]:
         if not (getattr(beat, key) is None and defaults[key].default is None)
         for problem in _key_problems(key, getattr(beat, key), declared)
     ]
-    for rivals in _ONE_AT_MOST.get(name, ()):
+    for rivals in ONE_AT_MOST.get(name, ()):
         given = [key for key in rivals if _is_given(getattr(beat, key))]
         if len(given) > 1:
             problems.append(f"{name} has {' and '.join(given)}. Keep one of them.")

@@ -9,7 +9,7 @@ from ..body import SIDES
 from .actor import SIGNS, Actor
 from .gait import Gait
 from .hips import Rhythm
-from .signals import clamp, ease, k, mix, saturate, smooth, spline, spring
+from .signals import clamp, ease, mix, saturate, smooth, spline, spring
 from .trunk import Trunk
 
 _MOST_COLLAR_TURN = math.radians(30)
@@ -32,7 +32,7 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
     )
     swing = size * mix(params.arm_swing * grown, params.run_arm_swing, run)
     closing = size * mix(
-        k("elbow", 1.2) * params.elbow_swing_bend * grown, k("elbow_run", 1.35) * params.run_elbow_swing_bend, run
+        1.2 * params.elbow_swing_bend * grown, 1.35 * params.run_elbow_swing_bend, run
     )
     centre = mix(params.idle_arm_forward, params.arm_forward - mix(0.07, 0.3, run), moving)
     centre = (
@@ -41,12 +41,12 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
         + saturate(params.arm_inertia * gait.push.imag, 0.5)
     )
     thrown, folded, spread = _in_jumps(actor, gait)
-    upper_drive = centre + thrown + swing * SIGNS * rhythm.wave(mix(k("arm_at", 0.475), k("arm_at_run", 0.35), run), 4)
+    upper_drive = centre + thrown + swing * SIGNS * rhythm.wave(mix(0.475, 0.35, run), 4)
     bend = mix(mix(params.idle_elbow_bend, params.elbow_bend, moving), params.run_elbow_bend, run)
     bend = bend + params.crouch_elbow_bend * crouch * (1 - run) + folded
     bend = (
         bend
-        + closing * SIGNS * rhythm.wave(mix(k("elbow_at", 0.49), k("elbow_at_run", 0.26), run), 4)
+        + closing * SIGNS * rhythm.wave(mix(0.49, 0.26, run), 4)
         + 0.6 * np.abs(closing) * (1 - run)
     )
 

@@ -8,13 +8,13 @@ import numpy as np
 from ..arrays import Floats
 from .actor import SIGNS, Actor
 from .gestures import crouch_for_duck
-from .signals import RATE, clamp, drift, ease, k, mix, rate_of, saturate, smooth
+from .signals import RATE, clamp, drift, ease, mix, rate_of, saturate, smooth
 from .track import Travel
 from .tuning import Params
 
 _TOE_OUT = math.radians(5)
 _WIDEST_SIDESTEP = 0.27
-_LONGEST_RUNNING_STANCE = 0.70
+_LONGEST_RUNNING_STANCE = 0.76
 """Metres that the body passes over a running foot; people keep this nearly whatever their speed."""
 DRIFTS = ("cadence", "lean", "gaze", "nod", "left_arm", "right_arm", "weight")
 
@@ -77,7 +77,9 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     cadence = _cadence(params, speed, run, turning, going, sideways) * (
         1 + 0.015 * drifts["cadence"]
     )
-    grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (1 - np.abs(climb))
+    grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (
+        1 - np.abs(climb)
+    )
     # Downhill, steps are quick and land close; uphill, the foot reaches ahead to pull.
     cadence *= 1 + 0.45 * clamp(-grade) * (1 - run)
     cadence = cadence * actor.tempo
@@ -123,16 +125,14 @@ def _cadence(
 def _stance(
     params: Params, speed: Floats, run: Floats, climb: Floats, cadence: Floats
 ) -> tuple[Floats, Floats]:
-    walking = params.duty_factor + k("dutyslow", 0.11) * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
+    walking = params.duty_factor + 0.11 * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
     walking -= 0.06 * clamp(-climb)
-    within_reach = (
-        k("stance", 0.76) * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
-    )
+    within_reach = 0.76 * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
     duty = mix(walking, np.minimum(params.run_duty_factor, within_reach), run)
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
     lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
-    return duty, duty * lead * mix(k("lead", 1.04), k("lead_run", 0.9), run)
+    return duty, duty * lead * mix(1.04, 0.9, run)
 
 
 def phase_of(gait: Gait) -> Floats:

@@ -11,7 +11,7 @@ from .gait import Gait
 from .leaps import hip_heights
 from .limb import span_at
 from .rotations import euler
-from .signals import RATE, TAU, clamp, cover, ease, highest, k, mix, smooth, spring
+from .signals import RATE, TAU, clamp, cover, ease, highest, mix, smooth, spring
 from .space import flat, raised
 from .stance import Foot, Stances
 
@@ -90,7 +90,9 @@ def pelvis_of(actor: Actor, gait: Gait, stances: Stances, feet: Foot, rhythm: Rh
     place = gait.travel.place + nudge + offset * np.exp(1j * gait.stance_heading)
     sockets = (euler(*angles) @ actor.limbs.sockets.T).transpose(2, 0, 1)
     ground = _ground_line(gait, stances)
-    height = _height(actor, gait, stances, rhythm, ground, _Legs(actor, stances, feet, place, sockets))
+    height = _height(
+        actor, gait, stances, rhythm, ground, _Legs(actor, stances, feet, place, sockets)
+    )
     position = raised(place, height)
     return Pelvis(position, angles, twist, position + sockets, ground)
 
@@ -99,7 +101,7 @@ def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
     params = gait.params
     # A slow step gives the body time to travel towards the foot.
     gain = mix(
-        clamp(k("sway",2.3) - k("sway2",1.85) * (gait.cadence - 1.44), 0.7, 2.2)
+        clamp(2.3 - 1.85 * (gait.cadence - 1.44), 0.7, 2.2)
         * mix(0.6, 1.0, ease(rhythm.pace, 0.1, 0.5)),
         0.4,
         gait.run,
@@ -107,7 +109,7 @@ def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
     reach = np.minimum(
         params.lateral_shift * gain * (0.05 + gait.half_width / 3), 0.02 + 0.7 * gait.half_width
     )
-    drive = reach * rhythm.stepping * rhythm.wave(mix(k("sway_at", 0.35), 0.27, gait.run), 6)
+    drive = reach * rhythm.stepping * rhythm.wave(mix(0.35, 0.27, gait.run), 6)
     return spring(drive * 1.08, params.lateral_shift_response / TAU, 1.0)
 
 
@@ -146,7 +148,9 @@ class _Legs:
         """The lower of both legs' heights, carried into the air no faster than a fall allows."""
         rows, most = np.array([[0], [1]]), above.shape[1] - 1
         leaving = above[rows, np.maximum(self._last, 0)] + fall * self._since * (self._since + 0.1)
-        landing = above[rows, np.minimum(self._next, most)] + fall * self._until * (self._until + 0.02)
+        landing = above[rows, np.minimum(self._next, most)] + fall * self._until * (
+            self._until + 0.02
+        )
         return np.asarray(np.minimum(leaving, landing).min(axis=0))
 
 
@@ -156,15 +160,24 @@ def _height(
     params, limbs, run = gait.params, actor.limbs, gait.run
     standing = float((limbs.ankle + limbs.thigh + limbs.shin - limbs.sockets[:, 2:]).min())
     stride = (gait.ticks - stances.down[stances.row]) / stances.cycle[stances.row]
-    walking = k("stanceknee", 0.7) * params.stance_knee_bend * np.interp(stride, _STANCE_AT, _STANCE_KNEE)
-    walking += k("loading", 0.9) * params.loading_knee_bend * np.interp(stride, _STANCE_AT, _LOADING_KNEE) * rhythm.pace ** 2
-    straightest = np.minimum(mix(_STRAIGHTEST, 0.2, run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace)))
+    walking = 0.7 * params.stance_knee_bend * np.interp(stride, _STANCE_AT, _STANCE_KNEE)
+    walking += (
+        0.9
+        * params.loading_knee_bend
+        * np.interp(stride, _STANCE_AT, _LOADING_KNEE)
+        * rhythm.pace**2
+    )
+    straightest = np.minimum(
+        mix(_STRAIGHTEST, 0.2, run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace))
+    )
     # A knee that is straight as its foot leaves, or meets another level, would have to snap.
     giving = stances.stride[stances.row] * stances.leaving(stances.row, gait.ticks) ** 4
     wary = ease(np.abs(stances.rise), 0.01, 0.1)[stances.row] * (1 - ease(stride, 0.1, 0.35))
-    straightest = straightest + mix(k("give", 0.47), 0.15, run) * giving + k("wary", 0.2) * wary
-    knee = np.maximum(mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5)), straightest)
-    by_knees = legs.foreseen(legs.held_at(knee) - ground, mix(k("fall", 1.2), 5.0, run))
+    straightest = straightest + mix(0.47, 0.15, run) * giving + 0.2 * wary
+    knee = np.maximum(
+        mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5)), straightest
+    )
+    by_knees = legs.foreseen(legs.held_at(knee) - ground, mix(1.2, 5.0, run))
     by_knees = np.minimum(by_knees, standing + 0.02)
     by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 20) - 0.012, np.abs(gait.climb))
     bounce = 1.55 * params.run_bounce * (1 + rhythm.wave(0.386, harmonic=2))

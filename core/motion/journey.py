@@ -217,9 +217,7 @@ class Journey:
             actor.track.run_up(velocity, path.heading[0], self._legs[0].facing is not None)
         heading += actor.track.heading() - path.heading[0]
         first = turned(self._first_turn, turn_ticks(self._first_turn, self._params))
-        last = turned(
-            self._last_turn, min(count, turn_ticks(self._last_turn, self._params))
-        )
+        last = turned(self._last_turn, min(count, turn_ticks(self._last_turn, self._params)))
         heading[: len(first)] += first
         heading[len(first) :] += self._first_turn
         heading[count - len(last) :] += last

@@ -43,9 +43,7 @@ def pursue(actor: Actor, beat: Follow, in_stride: bool) -> None:
         track.run_up(complex(velocity[0]), float(heading[0]), beat.facing is not None)
     turn = wrap(heading[0] - track.heading())
     heading += track.heading() - heading[0]
-    heading += turn * ease(
-        ticks, start, start + min(turn_ticks(turn, params) + 1, len(ticks) - 1)
-    )
+    heading += turn * ease(ticks, start, start + min(turn_ticks(turn, params) + 1, len(ticks) - 1))
     lay(actor, place, heading, beat.facing is not None)
 
 

@@ -1,7 +1,6 @@
 """Seats footprints on the ground: their height and tilt, and a shift to clear an edge."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,6 +11,7 @@ from .footsteps import Print
 from .gait import Gait
 from .signals import clamp, wrap
 from .space import flat, raised
+from .tuning import pick
 
 _GRAIN = 0.015
 """Metres between the probes along a foot that is near an edge."""
@@ -23,11 +23,6 @@ _EVEN = 0.01
 """Ground that stays this close to a plane under the whole foot needs no closer look."""
 _STEEPEST = 0.9
 _FURTHEST_PIN = 0.55
-
-
-def pick(value: Any, index: Floats) -> Any:
-    """A parameter at some samples, whether or not it changes."""
-    return value[index] if np.ndim(value) else value
 
 
 def seat(actor: Actor, gait: Gait, prints: list[Print], pinned: bool = False) -> None:

@@ -160,10 +160,3 @@ def _drift_waves(seed: int, count: int) -> tuple[Floats, Floats]:
     chance = np.random.PCG64(seed).random_raw((2, 2, count, 1)) / 2.0**64
     hertz = np.array([0.05, 0.13])[:, None, None] * (1 + chance[0])
     return TAU * hertz / RATE, TAU * chance[1]
-
-
-K: dict[str, float] = {}
-
-
-def k(name: str, value: float) -> float:
-    return K.setdefault(name, value)

@@ -10,8 +10,8 @@ from ..arrays import Floats, Ints, Mask
 from .actor import Actor
 from .footsteps import Print
 from .gait import Gait
-from .seating import pick
-from .signals import RATE, clamp, ease, k, mix
+from .signals import RATE, clamp, ease, mix
+from .tuning import pick
 
 _NEVER = 1e7
 _BALL_FIRST = math.radians(-22)
@@ -120,7 +120,7 @@ class Stances:
         strike = mix(strike * (1 - climbed), _BALL_FIRST, np.maximum(dropped, self.leapt))
         uphill = clamp(-sole_on(self.normal, self.yaw).slope * 3)
         self.strike = strike * self._size * (1 - uphill * (strike > 0))
-        planting = k("planting", 1.25) * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
+        planting = 1.25 * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
         self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * (self.up - self.down))
 
     def _departures(self, gait: Gait) -> None:
@@ -141,7 +141,7 @@ class Stances:
         """How full a step each foot leaves for, from 0 to 1."""
         cycle = 2 * RATE / gait.cadence[index]
         lifting = (
-            mix(k("lifting", 1.58), k("lifting_run", 1.45), run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
+            mix(1.58, 1.45, run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
         )
         self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * (self.up - self.down))
         self._lifting = np.maximum(self._lifting, 1e-3)
@@ -167,12 +167,14 @@ class Stances:
         )
         sole = sole_on(self.normal[rows], yaw)
         # At the very end the ball lifts too, and the foot leaves from the tips of its toes.
-        toe = np.maximum(-pitch, 0) * (1 - k("tiptoe", 0.3) * leaving ** k("tiptoe_power", 4))
+        toe = np.maximum(-pitch, 0) * (1 - 0.3 * leaving**4)
         offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch, toe)
         return Foot(
             self.ball[rows] + offset,
             self.ball_height[rows] + rise,
-            sole, pitch, toe,
+            sole,
+            pitch,
+            toe,
         )
 
     def stride_phase(self, ticks: Floats) -> Floats:

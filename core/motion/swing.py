@@ -9,17 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .actor import Actor
+from .clearance import Passage, touching_heights
 from .gait import Gait
 from .limb import bend_at, span_at
-from .seating import pick
 from .signals import RATE, clamp, cover, ease, glide, mix, through
 from .space import raised
 from .stance import Foot, Sole, Stances
+from .tuning import pick
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Shape:
     """A full swing. Times are shares of it, angles degrees."""
 
@@ -71,9 +72,7 @@ class Swings:
         self._run, self._leapt = gait.run[index], stances.leapt[left + 1]
         self._way = self._ends.place[1, 1] - self._ends.place[0, 1]
         self._rise, level = stances.rise[left + 1], stances.stepped[left + 1]
-        self._stairs = (
-            ease(np.abs(self._rise), 0.05, 0.18) * level * ~self._leapt
-        )
+        self._stairs = ease(np.abs(self._rise), 0.05, 0.18) * level * ~self._leapt
         ahead = -(self._way * np.exp(-1j * gait.stance_heading[index])).imag
         self._full = ease(ahead, 0.15, 0.85) * (1 - self._stairs)
 
@@ -109,17 +108,23 @@ class Swings:
         spread = np.abs(place - socket[:, 0] - 1j * socket[:, 1])
         knees = self._end_knees()
         by_knee = self._height_for(self._knee(knees), socket, spread)
-        straightest = clamp(0.8 * mix(knees[0, 1][of], knees[1, 1][of], ease(u, 0, 0.5)), _STRAIGHTEST, 0.25)
+        straightest = clamp(
+            0.8 * mix(knees[0, 1][of], knees[1, 1][of], ease(u, 0, 0.5)), _STRAIGHTEST, 0.25
+        )
         straightest[self._leapt[of]] = _STRAIGHTEST
         weight = np.where(
             self._leapt, 1.0, self._full * (1 - ease(self._gait.crouch[self._middle], 0, 0.5))
         )
         foot = Foot(place, mix(self._arc(), by_knee, weight[of]), sole, pitch, toe)
         floors, clearance = self._floors(foot, since, until)
-        need = np.maximum(floors.max(axis=0) + clearance, self._height_for(straightest, socket, spread))
+        need = np.maximum(
+            floors.max(axis=0) + clearance, self._height_for(straightest, socket, spread)
+        )
         foot.height += self._raise(need - foot.height, since, until)
         calm = self._height_for(self._calmed(planted, foot), socket, spread)
-        foot.height = clamp(calm, np.minimum(foot.height, floors[:2].max(axis=0) - self._give), foot.height + 0.02)
+        foot.height = clamp(
+            calm, np.minimum(foot.height, floors[:2].max(axis=0) - self._give), foot.height + 0.02
+        )
         # Long toes that would still scrape bend out of the way.
         toes = max(self._actor.body.tip - float(self._actor.limbs.ball.mean()), 0.03)
         foot.toe += clamp((floors[2] - foot.height - self._give) / toes, 0, 0.6)
@@ -133,7 +138,9 @@ class Swings:
         """
         limbs, ankles = self._actor.limbs, raised(planted.place, planted.height)
         ankles[self.airborne] = raised(foot.place, foot.height)
-        knees = bend_at(limbs.thigh, limbs.shin, np.linalg.norm(self._sockets - ankles, axis=-1)).ravel()
+        knees = bend_at(
+            limbs.thigh, limbs.shin, np.linalg.norm(self._sockets - ankles, axis=-1)
+        ).ravel()
         free = np.zeros(ankles.shape[:2])
         free[self.airborne] = 0.085 * ~self._leapt[self._of]
         free[:, [0, 1, -2, -1]] = 0.0
@@ -320,43 +327,16 @@ class Swings:
 
     def _floors(self, foot: Foot, since: Floats, until: Floats) -> tuple[Floats, Floats]:
         """The ankle heights at which heel, ball and toes would touch, and the gap wanted."""
-        actor, params, (side, index), of = self._actor, self._gait.params, self.airborne, self._of
+        params, (side, index), of = self._gait.params, self.airborne, self._of
         free = ease(since, 0, 5) * ease(until, 0, 6)
-        ball, joint, ankle = (
-            part[side, 0] for part in (actor.limbs.ball, actor.limbs.ball_height, actor.limbs.ankle)
+        levels = self._stances.height[np.array([self._from[of], self._from[of] + 1])]
+        passage = Passage(
+            side, self._end[of], levels, free, float(np.mean(params.foot_probe_height))
         )
-        # ahead + i·up of the ankle, in the foot's own plane.
-        turn = np.exp(1j * foot.pitch)
-        toe_joint = (ball + 1j * (joint - ankle)) * turn
-        toes = turn * np.exp(1j * foot.toe * actor.limbs.has_toes)
-        points = np.array([
-            (-actor.body.heel - 0.02 * free - 1j * ankle) * turn,
-            toe_joint - 1j * joint * toes,
-            toe_joint + (actor.body.tip - ball + 0.02 * free - 1j * joint) * toes,
-        ])  # fmt: skip
-        offsets, rises = foot.sole.offset(points.real, points.imag)
-        ends = self._stances.height[self._from][of], self._stances.height[self._from + 1][of]
-        floor, ground = actor.world.floor(max(float(self._end[0]), 0)), np.minimum(*ends)
-        if not floor.is_level:
-            ground = self._ground_under(foot.place + offsets, np.maximum(*ends), ground)
         midway = np.sin(math.pi * self._share) ** 2
-        clearance = pick(params.toe_clearance, index) * mix(0.35 * free, 1.0, midway)
-        clearance = np.maximum(clearance, (pick(params.step_height, index) - 0.03) * midway)
-        return ground - rises, clearance
-
-    def _ground_under(self, places: Floats, upper: Floats, lower: Floats) -> Floats:
-        actor, params = self._actor, self._gait.params
-        above = 0.85 * float(np.mean(params.foot_probe_height))
-        points, found = raised(places, upper + above), np.empty(places.shape)
-        depth = above + float((upper - lower).max()) + 0.2
-        # Where ground moves, each swing sees it as it lies when that foot lands.
-        groups: list[Ints | slice] = [slice(None)]
-        if actor.world.stage.movers:
-            groups = [np.flatnonzero(self._of == swing) for swing in range(len(self._from))]
-        for group in groups:
-            floor = actor.world.floor(max(float(self._end[self._of[group][0]]), 0))
-            found[:, group] = floor.heights(points[:, group].reshape(-1, 3), depth).reshape(3, -1)
-        return np.where(np.isnan(found), lower - 1, found)
+        gap = pick(params.toe_clearance, index) * mix(0.35 * free, 1.0, midway)
+        gap = np.maximum(gap, (pick(params.step_height, index) - 0.03) * midway)
+        return touching_heights(self._actor, foot, passage), gap
 
     def _raise(self, short: Floats, since: Floats, until: Floats) -> Floats:
         """A smooth lift that makes up a shortfall, and is gone at both ends of the swing."""

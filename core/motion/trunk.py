@@ -9,7 +9,7 @@ from ..arrays import Floats
 from .actor import Actor
 from .gait import Gait
 from .hips import Pelvis, Rhythm
-from .signals import RATE, TAU, clamp, ease, k, mix, padded, rate_of, saturate, smooth, spline, spring
+from .signals import RATE, TAU, clamp, ease, mix, padded, rate_of, saturate, smooth, spline, spring
 from .space import flat
 
 _FORESIGHT = 42
@@ -59,9 +59,7 @@ def trunk_of(actor: Actor, gait: Gait, rhythm: Rhythm, pelvis: Pelvis) -> Trunk:
     )
     ahead = saturate(ahead + 0.28 * look_yaw, _MOST_CHEST_TWIST)
     # The shoulders turn with the arms, most of all in a run.
-    driven = (
-        -rhythm.wave(k("chest_at", 0.51), 3) * rhythm.stepping * run * k("chest", 0.22) * params.run_arm_swing
-    )
+    driven = -rhythm.wave(0.51, 3) * rhythm.stepping * run * 0.22 * params.run_arm_swing
     counter = params.spine_counter_rotation + params.chest_counter_rotation
     against = pelvis.twist * (1 - counter)
 

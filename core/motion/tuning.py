@@ -33,6 +33,11 @@ _MISMATCH = 6.0
 """The most by which parameters may be scaled for another size than the body's own."""
 
 
+def pick(value: Any, index: Floats) -> Any:
+    """A parameter at some samples, whether or not it changes."""
+    return value if isinstance(value, float) else value[index]
+
+
 @dataclass(frozen=True)
 class _Look:
     """A style with the user's own values over it, from some tick on."""

@@ -1,6 +1,6 @@
 """Beats as properties: one group for each kind, with a field for each of its keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ....core.beats import BEATS, Beat, Key, keys_of
+from ....core.checks import ONE_AT_MOST
 from . import fields as field
 
 KEYS = {do: keys_of(kind) for do, kind in BEATS.items()}
@@ -36,8 +37,24 @@ def _defaults(do: str) -> dict[str, Any]:
     return {entry.name: entry.default for entry in fields(BEATS[do])}
 
 
-def _fields_of(name: str, key: Key, default: Any) -> dict[str, Any]:
-    label = field.title(name)
+def _displacing(do: str, name: str) -> Callable[[Any, Any], None]:
+    """Giving a key takes away those that cannot go with it, such as a speed with an arrival."""
+    rivals = [
+        it for names in ONE_AT_MOST.get(do, ()) if name in names for it in names if it != name
+    ]
+
+    def given(keys: Any, _context: bpy.types.Context) -> None:
+        for rival in rivals if getattr(keys, f"use_{name}", getattr(keys, name)) else ():
+            if hasattr(keys, f"use_{rival}"):
+                setattr(keys, f"use_{rival}", False)
+            elif KEYS[do][rival].kind != "points":
+                setattr(keys, rival, _defaults(do)[rival])
+
+    return given
+
+
+def _fields_of(do: str, name: str, key: Key) -> dict[str, Any]:
+    label, default, update = field.title(name), _defaults(do)[name], _displacing(do, name)
     match key.kind:
         case "number":
             offer = _FIRST_OFFER.get(key.unit, 0.0) if default is None else default
@@ -47,9 +64,9 @@ def _fields_of(name: str, key: Key, default: Any) -> dict[str, Any]:
         case "point":
             made = field.point(label, key.help)
         case "flag":
-            return {name: field.flag(label, key.help, default)}
+            return {name: field.flag(label, key.help, default, update=update)}
         case "object":
-            return {name: field.pointer(bpy.types.Object, label, key.help)}
+            return {name: field.pointer(bpy.types.Object, label, key.help, update=update)}
         case "choice":
             items = [(choice, field.title(choice), "") for choice in key.choices]
             return {name: field.choice(label, key.help, items, default)}
@@ -59,13 +76,13 @@ def _fields_of(name: str, key: Key, default: Any) -> dict[str, Any]:
             return {name: field.collection(PointItem, label)}
         case "parameters" | "controls":
             return {name: field.collection(ValueItem, label)}
-    return field.optional(name, made) if default is None else {name: made}
+    return field.optional(name, made, update=update) if default is None else {name: made}
 
 
 def _kind_group(do: str) -> type:
     made: dict[str, Any] = {}
     for name, key in KEYS[do].items():
-        made |= _fields_of(name, key, _defaults(do)[name])
+        made |= _fields_of(do, name, key)
     return field.group(f"beat_{do}", made)
 
 
