@@ -1,6 +1,7 @@
 # Every target installs what it needs. See docs/development.md.
 BPY ?= 4.5
 WORKERS ?= 2
+PREVIEW ?= mp4
 GAITSMITH_CACHE ?= $(HOME)/.cache/gaitsmith
 export GAITSMITH_CACHE
 
@@ -20,7 +21,7 @@ environment:
 	@python3 scripts/environment.py $(BPY) >/dev/null
 
 demo: environment ## Bake the mannequin over uneven ground into out/demo
-	$(HERE) scripts/demo.py out/demo
+	$(HERE) scripts/demo.py out/demo $(PREVIEW)
 
 test: environment ## Test the core and the add-on
 	$(PYTEST) -m "not slow" $(ARGS)

@@ -1,4 +1,7 @@
-"""Build the demo's set, and bake its job with the `gaitsmith` command."""
+"""Build the demo's set, and bake its job with the `gaitsmith` command.
+
+python demo.py FOLDER mp4|png
+"""
 
 import subprocess
 import sys
@@ -35,8 +38,8 @@ def bake(job: Path, *options: str | Path) -> int:
 
 if __name__ == "__main__":
     job = write_demo(Path(sys.argv[1]))
-    preview = job.with_suffix(".mp4")
+    preview = job.with_suffix(f".{sys.argv[2]}")
     status = bake(job, "--report", job.with_suffix(".json"), "--preview", preview)
     if status == 0:
-        print(f"Watch {preview}, open {job.with_suffix('.blend')}, or edit {job} and bake again.")
+        print(f"See {preview}, open {job.with_suffix('.blend')}, or edit {job} and bake again.")
     leave(status)

@@ -40,7 +40,7 @@ def film(step: int) -> list[Image.Image]:
     motion = bake_character(scene, armature, SHOT).motion
     scene.frame_end = int(motion.frames[-1])
     bake_job_hair(scene, HairSpec(object=groom.name, preset="long_straight"))
-    light(scene, (440, 330), "5")
+    light(scene, (440, 330))
     scene.render.hair_subdiv = 1
     pictures = []
     for frame, root in list(zip(motion.frames, motion.pose.root, strict=True))[::step]:

@@ -25,6 +25,8 @@ from gaitsmith.models.mannequin import add_mannequin
 
 FPS = 60
 WIDTH = 1200
+BLINK = 60
+"""Milliseconds for which the GIF shows each picture."""
 Span = Callable[[Motion], tuple[float, float]]
 """The first and last second to show."""
 
@@ -179,12 +181,12 @@ def draw_hero(path: Path) -> None:
     sample = Image.fromarray(np.vstack(pictures[::8]))
     palette = sample.quantize(64, Image.Quantize.MAXCOVERAGE, kmeans=4)
     first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
-    first.save(path, save_all=True, append_images=rest, duration=50, loop=0, optimize=True)
+    first.save(path, save_all=True, append_images=rest, duration=BLINK, loop=0, optimize=True)
 
 
 def film(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[Image.Image]:
-    """Twenty pictures a second, from a camera that glides along with the figure."""
-    frames = np.arange(scene.frame_start, scene.frame_end, scene.render.fps / 20)
+    """A picture every `BLINK`, from a camera that glides along with the figure."""
+    frames = np.arange(scene.frame_start, scene.frame_end, scene.render.fps * BLINK / 1000)
     hips = []
     for frame in frames:
         scene.frame_set(int(frame), subframe=frame % 1)
@@ -192,11 +194,11 @@ def film(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[Image.Image
     window = np.hanning(21) / np.hanning(21).sum()
     padded = np.pad(hips, ((10, 10), (0, 0)), "edge")
     path = np.transpose([np.convolve(axis, window, "valid") for axis in padded.T])
-    light(scene, (640, 300))
+    light(scene, (600, 280))
     pictures = []
     for frame, at in zip(frames, path, strict=True):
         scene.frame_set(int(frame), subframe=frame % 1)
-        look(scene, Vector(at) + Vector((0, -0.3, -0.08)), Euler(np.radians((80, 0, -68))), 8, 5.6)
+        look(scene, Vector(at) + Vector((0, -0.3, -0.08)), Euler(np.radians((80, 0, -68))), 8, 5.4)
         pictures.append(render(scene))
     return pictures
 

@@ -43,7 +43,7 @@ def render_preview(
         frames = np.unique(spread.round().astype(int)).tolist()
     if views is None:
         views = ("quarter",) if video else ("side", "front")
-    size = size or ((640, 480) if video else (240, 320))
+    size = size or ((480, 360) if video else (240, 320))
     armatures = armatures if video else armatures[:MOST_CHARACTERS]
     _check(path, len(armatures), frames, views, size)
     with open_studio(scene, size) as studio, replacing(path) as temporary:
