@@ -238,7 +238,7 @@ def test_curves_are_where_blender_draws_them(scene, kind, closed):
         point.co = (np.cos(i * 0.7), np.sin(i * 0.7) * 2, i % 2, 1 + i % 2 / 2)[: len(point.co)]
         if kind == "BEZIER":
             point.handle_left_type = point.handle_right_type = "AUTO"
-    spline.order_u, spline.use_cyclic_u, spline.resolution_u = 3 + ("ARCS" not in kind), closed, 48
+    spline.order_u, spline.use_cyclic_u, spline.resolution_u = 3 + ("ARCS" not in kind), closed, 200
     spline.use_endpoint_u, spline.use_bezier_u = "ENDPOINT" in kind, "ARCS" in kind
     line, expected = (
         read_stage(scene, [], shots=[Shot([Follow("Path")])]).curves["Path"],
