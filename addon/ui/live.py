@@ -17,14 +17,18 @@ from . import characters, solving, trace
 
 QUIET = 0.12
 """Seconds without an edit before a bake. Slow shots wait longer, up to a second."""
+_PATIENCE = 4
+"""A long drag is baked as it goes, with this many times a bake's cost between bakes."""
 _HOLDING_KEYS = ("TRANSFORM", "GRAPH", "ACTION", "NLA", "POSE", "GIZMOGROUP", "SCULPT")
 """Modal operators that point into F-curves, or hold an edit that is not finished."""
+_MOST_WATCHED = 100
 _SCENERY = {"MESH", "CURVE", "SURFACE", "FONT", "META", "EMPTY", "CAMERA", "LIGHT", "CURVES"}
 
 
 @dataclass
 class _State:
     due: float = 0.0
+    latest: float = 0.0
     cost: float = 0.0
     """Seconds that the last bake took."""
     set_changed: bool = False
@@ -33,6 +37,7 @@ class _State:
     deaf: bool = False
     """The next update is our own, or a file's first, and so no edit."""
     paused: bool = False
+    edits: object = None
 
 
 state = _State()
@@ -117,13 +122,18 @@ def _tick() -> float | None:
         return wait
     if _is_busy():
         return QUIET
-    return 0.0 if update_next(bpy.context.scene) else None
+    if not update_next(bpy.context.scene):
+        return None
+    state.latest = time.monotonic() + _PATIENCE * max(QUIET, state.cost)
+    return 0.0
 
 
 def schedule() -> None:
-    state.due = time.monotonic() + min(max(QUIET, state.cost), 1.0)
+    now, quiet = time.monotonic(), min(max(QUIET, state.cost), 1.0)
     if not bpy.app.timers.is_registered(_tick):
+        state.latest = now + _PATIENCE * max(QUIET, state.cost)
         bpy.app.timers.register(_tick, first_interval=QUIET)
+    state.due = min(now + quiet, state.latest)
 
 
 def _changes_set(update: bpy.types.DepsgraphUpdate) -> bool:
@@ -148,6 +158,30 @@ def _on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         schedule()
 
 
+def _edits_so_far() -> object:
+    """Changes when an operator runs, or when a selected object is moved by hand."""
+    done, selected = bpy.context.window_manager.operators, bpy.context.view_layer.objects.selected
+    places = [obj.matrix_basis.copy() for obj in selected[:_MOST_WATCHED] if not obj.animation_data]
+    return [operator.as_pointer() for operator in done], places
+
+
+def _watch() -> float | None:
+    """During playback, the change of frame evaluates an edit and no handler hears of it."""
+    before, state.edits = state.edits, _edits_so_far()
+    state.set_changed |= before != state.edits
+    if characters.current_character(bpy.context):
+        schedule()
+    windows = bpy.context.window_manager.windows
+    return 2 * QUIET if any(window.screen.is_animation_playing for window in windows) else None
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_play(*_: Any) -> None:
+    state.edits = _edits_so_far()
+    if not bpy.app.timers.is_registered(_watch):
+        bpy.app.timers.register(_watch, first_interval=QUIET)
+
+
 def _take_as_baked(*, from_trace: bool) -> None:
     solving.attempted.clear()
     solving.problems.clear()
@@ -170,7 +204,7 @@ def _start() -> None:
 def _on_load(*_: Any) -> None:
     characters.forget_shown()
     state.deaf = True
-    if solving.attempted or any(map(characters.characters_in, bpy.data.scenes)):
+    if any(map(characters.characters_in, bpy.data.scenes)):
         bpy.context.view_layer.update()
     _start()
 
@@ -184,6 +218,7 @@ def _on_undo(*_: Any) -> None:
 
 _HANDLERS = {
     "depsgraph_update_post": _on_update,
+    "animation_playback_pre": _on_play,
     "load_post": _on_load,
     "undo_post": _on_undo,
     "redo_post": _on_undo,
@@ -200,7 +235,7 @@ def register() -> None:
 def unregister() -> None:
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_tick, _start)):
+    for timer in filter(bpy.app.timers.is_registered, (_tick, _start, _watch)):
         bpy.app.timers.unregister(timer)
     solving.attempted.clear()
     solving.problems.clear()

@@ -5,14 +5,13 @@ import hashlib
 import bpy
 import numpy as np
 
-from ... import core
+from ...core import solve
 from ...core.errors import InputError
 from ...core.result import Motion
 from ...core.shot import Shot
 from ...core.stage import Stage
 from ..baking import Baked, key_motion
-from ..rigs import read_rig
-from ..rigs.settings import stored_legs, stored_roles
+from ..rigs import read_rig, stored_mapping
 from ..scene import read_stage
 from . import shots, trace
 from .characters import characters_in
@@ -37,7 +36,7 @@ def description(scene: bpy.types.Scene, armature: bpy.types.Object) -> str:
         shots.read_keying(armature),
         shots.read_ground(scene),
         np.round(armature.matrix_basis, 6).tolist(),
-        (stored_roles(armature), stored_legs(armature)),
+        stored_mapping(armature),
         (scene.frame_start, scene.frame_end, render.fps, render.fps_base),
         scene.unit_settings.scale_length,
     )
@@ -65,7 +64,7 @@ def bake(scene: bpy.types.Scene, armature: bpy.types.Object, *, always: bool = T
         attempted[uid] = described = description(scene, armature)
         rig, shot = read_rig(armature), shots.read_shot(armature)
         stage = stage_for(scene, armature, shot)
-        motion = core.solve(rig.body, shot, stage, at_least=scene.frame_end)
+        motion = solve(rig.body, shot, stage, at_least=scene.frame_end)
         last = trace.trace_of(armature)
         if always or not last or (last.described, last.solved) != (described, _solved(motion)):
             with keyframes.carried(armature):

@@ -10,11 +10,10 @@ import bpy
 from bpy.props import BoolProperty
 from mathutils import Vector
 
-from .... import core
+from ....core import Character
 from ....core.errors import InputError
 from ....core.rig import Rig
 from ... import keys
-from ...keys import memory
 from ...rigs import read_rig
 from .. import live, picking, shots, solving
 from ..settings import beats
@@ -53,7 +52,7 @@ def heading_from(view: Any, across: float, ahead: float) -> float:
 class Controller:
     """Turns the keys that are held into a character's targets, and poses the rig."""
 
-    character: "core.Character"
+    character: Character
     rig: Rig
     held: set[str] = field(default_factory=set)
     sent: tuple[float, float | None] = (0.0, None)
@@ -62,13 +61,12 @@ class Controller:
     def steer(self, view: Any) -> None:
         across, ahead = (sum(_WAYS.get(key, (0, 0))[axis] for key in self.held) for axis in (0, 1))
         character = self.character
-        speed = character.run_speed if self.held & _SHIFTS else character.walk_speed
+        speed = round(character.run_speed if self.held & _SHIFTS else character.walk_speed, 2)
         wanted = (speed, heading_from(view, across, ahead)) if across or ahead else (0.0, None)
         if wanted != self.sent:
             self.sent = wanted
-            character.target_speed = wanted[0]
-            if wanted[1] is not None:
-                character.target_heading = wanted[1]
+            character.stop()
+            character.target_speed, character.target_heading = wanted
 
     def step(self, armature: bpy.types.Object, seconds: float) -> None:
         self.character.update(seconds)
@@ -78,14 +76,14 @@ class Controller:
 def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Controller:
     """A controller for the character as it is when its beats end."""
     rig, shot = read_rig(armature), shots.read_shot(armature)
-    return Controller(core.Character(rig.body, solving.stage_for(scene, armature, shot), shot), rig)
+    return Controller(Character(rig.body, solving.stage_for(scene, armature, shot), shot), rig)
 
 
 def _let_go(session: Session) -> None:
     """Give the bones back to the action."""
     live.state.paused = False
     if armature := session.armature():
-        memory.restore(armature, memory.earlier_values(armature))
+        keys.restore_pose(armature)
         armature.update_tag(refresh={"OBJECT", "TIME"})
 
 

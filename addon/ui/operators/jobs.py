@@ -9,11 +9,10 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....core.errors import InputError
-from ....core.jobs import reading
 from ....core.jobs.job import Job, Part
+from ....core.jobs.reading import read_job, roles_of
 from ....core.jobs.writing import write_job
-from ...rigs import read_rig
-from ...rigs.settings import store_roles, stored_legs, stored_roles
+from ...rigs import read_rig, store_mapping, stored_mapping
 from .. import characters, live, shots
 from ..words import rpt_
 from .base import OnCharacter, Reporting
@@ -23,13 +22,14 @@ _FILES = {"default": "*.toml;*.json", "options": {"HIDDEN"}}
 
 def _part_of(armature: bpy.types.Object) -> Part:
     settings = characters.settings_of(armature)
+    roles, legs = stored_mapping(armature)
     return Part(
         shots.read_shot(armature),
         armature=armature.name,
         has_position=settings.use_position,
         has_heading=settings.use_heading,
-        roles=stored_roles(armature),
-        legs="fk" if stored_legs(armature) == "fk" else None,
+        roles=roles,
+        legs=legs,
         keying=shots.read_keying(armature),
     )
 
@@ -88,7 +88,7 @@ def _player(context: bpy.types.Context, part: Part, alone: bool) -> bpy.types.Ob
         raise InputError(rpt_("The armature is linked: make an editable library override of it"))
     if characters.is_character(armature):
         characters.settings_of(armature)
-    read_rig(armature, reading.roles_of(part) or None, part.legs)
+    read_rig(armature, roles_of(part) or None, part.legs)
     return armature
 
 
@@ -115,7 +115,7 @@ class GAITSMITH_OT_job_import(Reporting, ImportHelper, bpy.types.Operator):
     filter_glob: StringProperty(**_FILES)
 
     def run(self, context: bpy.types.Context) -> None:
-        job, scene = reading.read_job(Path(bpy.path.abspath(self.filepath))), context.scene
+        job, scene = read_job(Path(bpy.path.abspath(self.filepath))), context.scene
         cast = _cast(context, job)
         shots.write_ground(scene, job.ground)
         if job.fps:
@@ -124,10 +124,8 @@ class GAITSMITH_OT_job_import(Reporting, ImportHelper, bpy.types.Operator):
         if job.frames:
             scene.frame_start, scene.frame_end = job.frames
         for part, armature in zip(job.characters, cast, strict=True):
-            if roles := reading.roles_of(part):
-                store_roles(armature, roles)
-            if part.legs:
-                armature.gaitsmith_rig.legs = part.legs.upper()
+            if (roles := roles_of(part)) or part.legs:
+                store_mapping(armature, roles or stored_mapping(armature)[0], part.legs)
             position, heading = read_rig(armature).placement()
             shot = part.shot if part.has_position else replace(part.shot, position=position)
             shots.write_shot(armature, shot if part.has_heading else replace(shot, heading=heading))

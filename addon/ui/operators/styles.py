@@ -8,10 +8,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ....core import parameters
 from ....core.errors import InputError
 from ....core.jobs.saving import replacing
-from ....core.parameters import CONTROLS, PARAMETERS
+from ....core.parameters import CONTROLS, PARAMETERS, with_controls
 from ....core.styles import DEFAULT, load_style, style_names, style_text
 from .. import shots
 from ..settings import keyframes, styles
@@ -89,9 +88,7 @@ def _save(settings: Any, name: str) -> Path:
     if path.exists() and name != settings.style:
         raise InputError(rpt_("A saved style has that name. Choose another, or delete it first."))
     shot = shots.read_shot(settings.id_data)
-    values = parameters.with_controls(
-        {**styles.style_values(settings), **shot.parameters}, shot.controls
-    )
+    values = with_controls({**styles.style_values(settings), **shot.parameters}, shot.controls)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         temporary.write_text(style_text(styles.departures(values)), encoding="utf-8")

@@ -43,8 +43,8 @@ def point(label: str, text: str) -> Any:
     return _field(props.FloatVectorProperty, label, text, subtype="TRANSLATION", precision=3)
 
 
-def pointer(kind: type, label: str = "", text: str = "") -> Any:
-    return _field(props.PointerProperty, label, text, type=kind)
+def pointer(kind: type, label: str = "", text: str = "", **options: Any) -> Any:
+    return _field(props.PointerProperty, label, text, type=kind, **options)
 
 
 def choice(label: str, text: str, items: Iterable[tuple[str, str, str]], default: str) -> Any:
