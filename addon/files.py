@@ -9,7 +9,7 @@ import bpy
 
 from ..core.errors import InputError, suggest
 from ..core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES
-from ..core.jobs.paths import check_suffix, existing
+from ..core.jobs.paths import check_suffix, existing, identity
 from ..core.jobs.saving import Outputs, writing
 
 
@@ -31,6 +31,8 @@ def open_scene(path: Path | None) -> bpy.types.Scene:
 def import_model(path: Path) -> list[bpy.types.Object]:
     """Add a file's objects to the open scene; of a .blend, its armatures and what they carry."""
     path = existing(path, MODEL_SUFFIXES)
+    if bpy.data.filepath and identity(path) == identity(Path(bpy.data.filepath)):
+        raise InputError(f"'{path.name}' is the scene itself. Name its 'armature', and no 'model'.")
     scene, before = bpy.context.scene, set(bpy.data.objects)
     clock = scene.render.fps, scene.render.fps_base
     if bpy.context.mode != "OBJECT":

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import psutil
 
 from gaitsmith.farm.plan import Wishes, plan
@@ -32,7 +33,7 @@ def figures():
                 process = psutil.Process(worker.pid)
                 memory.append(process.memory_info().rss / 1e6)
                 files.append(process.num_fds() + process.num_threads())
-                seconds.append(outcome.seconds)
+                seconds.append(sum(process.cpu_times()[:2]))
         finally:
             worker.close()
     early, late = slice(SETTLED, 2 * SETTLED), slice(-SETTLED, None)
@@ -40,6 +41,6 @@ def figures():
     note = f"{before:.0f} MB, then {after:.0f} MB"
     yield Figure(f"Memory gained over {TAKES} takes", after - before, "MB", at_most=10, note=note)
     yield Figure("Open files and threads gained", files[-1] - files[SETTLED], "", at_most=0)
-    first, last = min(seconds[early]), min(seconds[late])
-    note = f"{last * 1e3:.0f} ms against {first * 1e3:.0f} ms, opened, baked, labelled and saved"
+    first, last = (float(np.diff(seconds[takes]).mean()) for takes in (early, late))
+    note = f"{last * 1e3:.0f} ms against {first * 1e3:.0f} ms of processor time, opening to saving"
     yield Figure("A late take against an early one", last / first, at_most=1.25, note=note)

@@ -16,6 +16,7 @@ CONNECT_SECONDS = 10
 IN_FLIGHT = 2000
 """Tasks that the scheduler holds at a time."""
 
+_LOST = "The scheduler went away or dropped the take. Run the batch again to resume."
 _thread = threading.local()
 
 
@@ -53,7 +54,7 @@ def run_on_cluster(
             yield _outcome(future, running.pop(future))
             if client.status == "running":
                 submit(1)
-        yield from (task.ended("failed", "The scheduler was lost.") for task in waiting)
+        yield from (task.ended("failed", _LOST) for task in waiting)
 
 
 def run_remotely(task: dict[str, Any], timeout: float) -> dict[str, Any]:
@@ -69,6 +70,8 @@ def run_remotely(task: dict[str, Any], timeout: float) -> dict[str, Any]:
 
 
 def _outcome(future: Any, task: Task) -> Outcome:
+    if future.cancelled():
+        return task.ended("failed", _LOST)
     try:
         return Outcome(**future.result())
     except Exception as error:  # noqa: BLE001 (whatever was raised there is raised again here)

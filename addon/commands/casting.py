@@ -71,6 +71,8 @@ def cast(
         with noting(problems, place):
             armature = _armature(scene, part, present)
             check_writable(armature)
+            if not armature.data.library:
+                armature.data.pose_position = "POSE"  # In its rest position it would not move.
             rig = _rig(armature, part)
             actors.append(Actor(place, part, armature, rig, _placed(part, rig)))
     return actors

@@ -65,7 +65,7 @@ class Progress:
 
     def _show(self) -> None:
         doing, done, total = self._state
-        bar = f" [{'#' * (20 * done // total):<20}] {done}/{total}" if total else ""
+        bar = f" [{'#' * (20 * done // total):<20}] {done}/{total}" if total > 1 else ""
         line = f"{doing}{bar} {time.monotonic() - self._started:.0f} s"
         if self._live:
             self._replace(line[: shutil.get_terminal_size().columns - 1], "")

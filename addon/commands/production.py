@@ -54,6 +54,7 @@ def produce(order: Order, progress: Progress) -> list[str]:
     ]
     progress("Simulating hair", 0, 0)
     hair = bake_job_hair(scene, job.hair) if job.hair else []
+    warnings += [f"hair on '{row['object']}': {text}" for row in hair for text in row["warnings"]]
     if job.output.suffix.casefold() == ".blend":
         _make_editable(scene, job, actors, bakes)
     scene.frame_set(scene.frame_start)

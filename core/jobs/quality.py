@@ -8,8 +8,9 @@ from ..arrays import Floats, Mask
 from ..beats import Follow, Jump, MoveTo, Steer
 from ..body import SIDES
 from ..pose import Pose
+from ..result import Motion
 from ..stage import Stage
-from .recording import Performance
+from .recording import Performance, frame_at
 
 _LEG = ("thigh", "shin", "foot")
 
@@ -24,8 +25,9 @@ def quality_of(
     hips = (joints["thigh.L"] + joints["thigh.R"]) / 2 * stage.unit_scale
     solved = motion.pose.positions()
     legs = [f"{part}.{side}" for part in _LEG for side in SIDES]
+    planted = [_planted(motion, stage, side) for side in SIDES]
     lengths = {
-        "foot_slide_mm": None if stage.movers else max(map(_slide, soles, motion.contacts.T)),
+        "foot_slide_mm": None if stage.movers else max(map(_slide, soles, planted)),
         "foot_sink_mm": _sink(np.concatenate(soles, axis=1), motion.pose.body.leg, stage),
         "leg_error_mm": max(_longest(joints[role] - solved[role]) for role in legs),
         "arrival_miss_mm": _miss(performance, joints),
@@ -56,11 +58,24 @@ def _longest(vectors: Floats) -> float:
     return float(np.linalg.norm(vectors, axis=-1).max(initial=0))
 
 
-def _slide(sole: Floats, contact: Mask) -> float:
-    """A rolling foot always has a point at rest: add up, over a stance, what the stillest moves."""
-    moves = np.linalg.norm(np.diff(sole[..., :2], axis=0), axis=-1).min(axis=1)
-    planted = contact[1:] & contact[:-1]
-    return float(np.bincount(np.cumsum(~planted), moves * planted).max(initial=0))
+def _planted(motion: Motion, stage: Stage, side: str) -> Mask:
+    """(frames - 1,): whether a foot stays on one footprint from each frame to the next."""
+    downs = [frame_at(step.down, stage) for step in motion.footprints if step.side == side]
+    contact = motion.contacts[:, SIDES.index(side)]
+    same = np.diff(np.searchsorted(downs, motion.frames, "right")) == 0
+    return np.asarray(contact[1:] & contact[:-1] & same)
+
+
+def _slide(sole: Floats, planted: Mask) -> float:
+    """A foot that rolls or swivels has a point at rest: see how far the stillest point strays."""
+    corners = np.diff(sole[..., :2], axis=0)
+    along = np.diff(corners, axis=1)
+    # The point of each half of the sole that moves least.
+    share = -(corners[:, :-1] * along).sum(-1) / np.maximum((along**2).sum(-1), 1e-30)
+    moves = corners[:, :-1] + share.clip(0, 1)[..., None] * along
+    stillest = moves[np.arange(len(moves)), np.linalg.norm(moves, axis=-1).argmin(axis=1)]
+    stances = np.split(stillest * planted[:, None], np.flatnonzero(np.diff(planted)) + 1)
+    return max(_longest(np.cumsum(stance, axis=0)) for stance in stances)
 
 
 def _sink(soles: Floats, leg: float, stage: Stage) -> float:

@@ -10,6 +10,7 @@ from gaitsmith.addon.commands.cli import run
 from gaitsmith.addon.files import open_scene, save_scene
 from gaitsmith.addon.ui.shots import read_shot
 from gaitsmith.core.beats import MoveTo
+from gaitsmith.models.groom import add_groom
 from gaitsmith.models.mannequin import add_mannequin
 from gaitsmith.models.sets import add_floor
 from support.jobs import STROLL, command, write
@@ -28,7 +29,7 @@ def files(tmp_path_factory):
         save_scene(folder / f"hero{suffix}")
     bpy.ops.export_scene.gltf(filepath=str(folder / "hero.gltf"), export_format="GLTF_SEPARATE")
     (folder / "hero.VRM").write_bytes((folder / "hero.glb").read_bytes())
-    hero.location.x, scene.render.fps = 1, 30
+    hero.location.x, scene.render.fps, hero.data.pose_position = 1, 30, "REST"
     add_floor(scene, 4)
     bpy.ops.object.armature_add()
     bpy.context.object.name = "Stick"
@@ -119,6 +120,7 @@ def test_problems_of_the_file_the_scene_and_the_rigs_come_together(tmp_path, fil
         {"armature": "Heor"},
         {"armature": "Stick"},
         {"model": "broken.fbx", "sead": 1},
+        {"model": str(files / "set.blend")},
     ]
     job = write(tmp_path / "a.json", characters=characters, scene=str(files / "set.blend"))
     (tmp_path / "a.blend").write_text("an earlier result")
@@ -131,6 +133,7 @@ def test_problems_of_the_file_the_scene_and_the_rigs_come_together(tmp_path, fil
         ("character 3", ""),
         ("character 4", "Did you mean 'seed'"),
         ("character 4", "could not read"),
+        ("character 5", "is the scene itself"),
         ("Writing", "would replace an input"),
         ("The preview", ".png or .mp4"),
     ]:
@@ -155,8 +158,8 @@ def test_a_library_that_the_scene_links_is_not_overwritten(tmp_path, scene, capf
 
 
 def test_the_report_measures_the_scene_and_not_the_plan(tmp_path, files):
-    def quality(scene):
-        job = write(tmp_path / "a.json", {"armature": "Hero"}, scene=str(scene))
+    def quality(scene, fps=None):
+        job = write(tmp_path / "a.json", {"armature": "Hero"}, scene=str(scene), fps=fps)
         assert bake(job, "--report", tmp_path / "report.json") == 0
         (character,) = json.loads((tmp_path / "report.json").read_text())["characters"]
         assert {event["kind"] for event in character["events"]} == {"footstep", "arrive"}
@@ -166,6 +169,7 @@ def test_the_report_measures_the_scene_and_not_the_plan(tmp_path, files):
     assert max(sound["foot_slide_mm"], sound["foot_sink_mm"], sound["leg_error_mm"]) < 3
     assert sound["arrival_miss_mm"] < 20
     assert 0.8 < sound["top_speed_m_s"] < 2
+    assert quality(files / "set.blend", fps=1)["foot_slide_mm"] < 50
     hero = open_scene(files / "set.blend").objects["Hero"]
     hero.driver_add("delta_location", 0).driver.expression = "(frame - 1) * 0.002"
     save_scene(tmp_path / "drifting.blend")
@@ -195,6 +199,17 @@ def test_labels_agree_with_the_saved_scene_and_blender_s_own_projection(tmp_path
     assert (len(rows), rows[-1]["character"]) == (labels["depth"].size, "'=SUM(1,2)")
     events = list(csv.DictReader((tmp_path / "a.events.csv").read_text().splitlines()))
     assert [event["kind"] for event in events] == list(labels["event_kind"])
+
+
+def test_hair_is_baked_after_its_character_and_reported(tmp_path, scene):
+    add_groom(add_mannequin(scene, "Hero"), strands=12, points=4).name = "Groom"
+    save_scene(tmp_path / "hero.blend")
+    job = write(tmp_path / "a.json", {"model": "hero.blend"}, hair=[{"object": "Groom"}])
+    assert bake(job, "--report", tmp_path / "report.json") == 0
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert [(row["object"], row["frames"]) for row in report["hair"]] == [
+        ("Groom", report["frames"])
+    ]
 
 
 def test_inspect_shows_the_mapping_and_refuses_a_stick(files, capfd):
