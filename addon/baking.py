@@ -20,6 +20,7 @@ from ..core.rig.roles import LEG, part_of
 from ..core.shot import Shot
 from ..core.stage import Stage
 from . import keys
+from .keys.actions import SLOTTED, STAMP, is_writable
 from .rigs import read_rig
 from .scene import read_stage
 
@@ -71,27 +72,25 @@ def key_motion(
     if keying.reduce_keys:
         scale = max(map(abs, armature.matrix_world.to_scale()))
         reduced = reduce_keys(channels, motion, stage, _carriers(armature, rig), scale)
+    strip, earlier = _layered_strip(armature), keys.own_action(armature)
+    if strip and strip.action.users - strip.action.use_fake_user <= 1:
+        earlier = strip.action
     action = keys.write_action(
         armature,
         channels,
         motion.frames,
-        action=keys.own_action(armature, in_nla=True),
+        action=earlier,
         keep=reduced.keep if reduced else None,
     )
+    action[STAMP]["layered"] = keying.nla
     if reduced:
         _smooth(action, channels, reduced)
     _mark(action, motion.events if keying.markers else (), stage)
-    strip = _strip_of(armature, action)
+    if strip and not keying.nla and data.action:
+        warnings.append(f"The keys of '{data.action.name}' are now on a muted NLA track.")
+    _play(armature, action, strip, keying.nla)
     if strip and keying.nla:
         _refit(strip, float(motion.frames[0]), float(motion.frames[-1]))
-    else:
-        if strip and data.action:
-            warnings.append(f"The keys of '{data.action.name}' are now on a muted NLA track.")
-        keys.assign(armature, action)
-        if keying.nla:
-            keys.add_strip(armature, action)
-            # What the animator keys from now on is added to the motion, and does not replace it.
-            armature.animation_data.action_blend_type = "COMBINE"
     return Baked(armature, rig, stage, motion, action, tuple(warnings))
 
 
@@ -105,11 +104,34 @@ def check_writable(armature: bpy.types.Object) -> None:
         )
 
 
-def _strip_of(armature: bpy.types.Object, action: bpy.types.Action) -> bpy.types.NlaStrip | None:
-    """The strip that plays an earlier bake."""
+def _layered_strip(armature: bpy.types.Object) -> bpy.types.NlaStrip | None:
+    """The strip of an earlier bake. One that the user pushed down or muted is theirs to keep."""
     data = armature.animation_data
-    tracks = [track for track in data.nla_tracks if not track.mute] if data else []
-    return next((s for track in tracks for s in track.strips if s.action == action), None)
+    if data is None or keys.own_action(armature):
+        return None
+    strips = [s for track in data.nla_tracks if not track.mute for s in track.strips if s.action]
+    ours = [s for s in strips if is_writable(s.action) and s.action[STAMP].get("layered")]
+    return ours[-1] if ours else None
+
+
+def _play(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    strip: bpy.types.NlaStrip | None,
+    layered: bool,
+) -> None:
+    if strip and strip.action != action:  # It was shared, as by a duplicated character.
+        armature.animation_data.use_tweak_mode = False
+        strip.action = action
+        if SLOTTED:
+            strip.action_slot = action.slots[0]
+    if strip and layered:
+        return
+    keys.assign(armature, action)
+    if layered:
+        keys.add_strip(armature, action)
+        # What the animator keys from now on is added to the motion, and does not replace it.
+        armature.animation_data.action_blend_type = "COMBINE"
 
 
 def _refit(strip: bpy.types.NlaStrip, first: float, last: float) -> None:

@@ -1,7 +1,7 @@
 """Opening, importing and saving whole files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from ..core.errors import InputError, suggest
 from ..core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES
 from ..core.jobs.paths import check_suffix, existing, identity
 from ..core.jobs.saving import Outputs, writing
+from .baking import Baked
+from .export import export_scene
 
 
 def open_scene(path: Path | None) -> bpy.types.Scene:
@@ -75,41 +77,27 @@ def linked_files() -> list[Path]:
     return [Path(bpy.path.abspath(b.filepath, library=b.library)) for b in blocks if b.filepath]
 
 
-def save_scene(path: Path, outputs: Outputs | None = None) -> None:
-    """Write the open scene whole or not at all: now, or together with other `outputs`."""
+def save_scene(
+    path: Path,
+    outputs: Outputs | None = None,
+    bakes: Sequence[Baked] = (),
+    engine: str | None = None,
+) -> list[str]:
+    """Write the open scene whole or not at all: now, or together with other `outputs`.
+
+    In a .glb or .fbx, the characters of `bakes` get a game's skeleton. Returns any warnings.
+    """
     if outputs is None:
         with writing() as alone:
-            return save_scene(path, alone)
+            return save_scene(path, alone, bakes, engine)
     try:
-        if check_suffix(path, OUTPUT_SUFFIXES).suffix.casefold() == ".blend":
-            # In its final folder, so that relative paths are rewritten for the right place.
-            bpy.ops.wm.save_as_mainfile(filepath=str(outputs.beside(path)), copy=True)
-        else:
-            _export(outputs.named(path))
+        if check_suffix(path, OUTPUT_SUFFIXES).suffix.casefold() != ".blend":
+            return export_scene(outputs.named(path), bpy.context.scene, bakes, engine)
+        # In its final folder, so that relative paths are rewritten for the right place.
+        bpy.ops.wm.save_as_mainfile(filepath=str(outputs.beside(path)), copy=True)
     except RuntimeError as error:
         raise OSError(f"'{path}' could not be written: {_reason(error)}") from error
-    return None
-
-
-def _export(path: Path) -> None:
-    if path.suffix == ".glb":
-        bpy.ops.export_scene.gltf(
-            filepath=str(path),
-            export_format="GLB",
-            use_active_scene=True,
-            export_animation_mode="SCENE",
-            export_anim_scene_split_object=False,
-        )
-    else:
-        bpy.ops.export_scene.fbx(
-            filepath=str(path),
-            add_leaf_bones=False,
-            bake_anim_use_all_actions=False,
-            bake_anim_use_nla_strips=False,
-            bake_anim_simplify_factor=0,
-            path_mode="COPY",
-            embed_textures=True,
-        )
+    return []
 
 
 def _append(path: Path, scene: bpy.types.Scene) -> None:

@@ -10,8 +10,11 @@ from typing import Any
 from .errors import InputError
 
 PRESETS = Path(__file__).resolve().parents[1] / "presets"
-MOST_BYTES = 16_000_000
+MOST_BYTES = 8_000_000
 MOST_NESTING = 16
+_KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?m)(?:^|[{{,\[])(?:{_KEY}\.){{{2 * MOST_NESTING}}}")
+"""A dotted key that nests too deep. Parsing one takes time by the square of its length."""
 _SLIPS = (
     (r"^```", "Remove the lines of ``` round it."),
     (r"[\u201c\u201d]|[=:,\[] *[\u2018\u2019]", "Replace its curly quotes with straight ones."),
@@ -33,6 +36,8 @@ def read_document(path: Path) -> dict[str, Any]:
     suffix = path.suffix.lower()
     is_json = suffix == ".json" or (suffix != ".toml" and text.lstrip().startswith("{"))
     too_deep = InputError(f"{path.name} nests more than {MOST_NESTING} levels deep. Flatten it.")
+    if not is_json and _LONG_KEY.search(text):
+        raise too_deep
     try:
         document = json.loads(text, object_pairs_hook=_unique) if is_json else tomllib.loads(text)
     except RecursionError:

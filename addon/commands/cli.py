@@ -14,6 +14,7 @@ from .startup import SetupError
 COMMANDS = {
     "bake": "Solve a job and save the result",
     "batch": "Bake many jobs and sweeps in worker processes",
+    "clips": "Export a model with a game's locomotion clips",
     "inspect": "Show a model's bones, the mapping found and its measurements",
     "parameters": "List the parameters, controls, styles and beats",
     "worker": None,

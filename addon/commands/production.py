@@ -60,7 +60,7 @@ def produce(order: Order, progress: Progress) -> list[str]:
     scene.frame_set(scene.frame_start)
     with writing() as outputs:
         progress("Saving", 0, 0)
-        save_scene(job.output, outputs)
+        warnings += save_scene(job.output, outputs, bakes, job.engine)
         if order.preview:
             progress("Rendering the preview", 0, 0)
             render_preview(scene, _subjects(scene, actors), outputs.named(order.preview))

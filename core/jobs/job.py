@@ -89,6 +89,8 @@ class Job:
     """By default from 1 until everyone has finished."""
     hair: tuple[HairSpec, ...] = ()
     labels: Labels | None = None
+    engine: str | None = None
+    """The game engine that a .glb or .fbx output is for."""
     sweep: Mapping[str, Span | tuple[Any, ...]] = field(default_factory=dict)
     """What a batch varies: `seed`, `preset`, parameters and controls."""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..beats import MOST_FRAME, Steer, Wait
+from ..clips.engines import ENGINES
 from ..documents import read_document
 from ..errors import InputError, suggest
 from ..hair.spec import HairSpec, read_hair
@@ -99,6 +100,7 @@ def job_readers() -> dict[str, Reader]:
         "characters": listed(_part_or_stand_in, "character", MOST_CHARACTERS),
         "hair": listed(_hair, "hair", MOST_CHARACTERS),
         "labels": _labels,
+        "engine": values.choice(ENGINES),
         "sweep": read_sweep,
     }
 

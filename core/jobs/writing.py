@@ -31,6 +31,7 @@ def job_to_table(job: Job, folder: Path) -> dict[str, Any]:
         "version": VERSION,
         "scene": job.scene and relative(job.scene, folder),
         "output": relative(job.output, folder),
+        "engine": job.engine,
         "ground": plain(job.ground),
         "fps": job.fps,
         "frames": plain(job.frames),

@@ -92,6 +92,27 @@ def test_polish_above_the_strip_survives_a_longer_solve(scene, hero, pushed_down
     assert np.arccos((np.trace(turn, axis1=1, axis2=2) - 1) / 2) == pytest.approx(0.5, abs=2e-3)
 
 
+@pytest.mark.parametrize("nla", [False, True])
+def test_a_bake_that_the_user_pushed_down_is_not_rewritten(scene, hero, nla):
+    first = bake_character(scene, hero, SHORT).action
+    count, data = key_count(first), hero.animation_data
+    data.nla_tracks.new().strips.new("First take", 1, first)
+    data.action = None
+    second = bake_character(scene, hero, Shot([Jump()]), Keying(nla=nla)).action
+    assert keys.actions_of(hero) == [second, first]
+    assert key_count(first) == count
+
+
+def test_re_solving_a_duplicate_leaves_the_original_s_strip_alone(scene, hero):
+    original = bake_character(scene, hero, SHORT, Keying(nla=True))
+    before, twin = played(original, step=9), hero.copy()
+    scene.collection.objects.link(twin)
+    hips = played(bake_character(scene, twin, Shot([Jump()]), Keying(nla=True)), step=9)[:, 0]
+    assert np.abs(hips[:, :2, 3]).max() < 0.3
+    assert np.array_equal(played(original, step=9), before)
+    assert len(twin.animation_data.nla_tracks) == 1
+
+
 def test_polish_is_kept_with_a_warning_when_the_strip_goes(scene, hero):
     bake_character(scene, hero, SHORT, Keying(nla=True))
     hero.pose.bones[HAND].keyframe_insert("scale")

@@ -107,8 +107,10 @@ def test_a_job_as_people_save_it_is_the_same_job(tmp_path, data):
         ("a.toml", "# It\u2019s 'sets\\a' = 1,5\nfps = = 1", "line 2, column 7). Correct that"),
         ("a.toml", "[" * 100_000, "not valid TOML"),
         ("a.json", "[" * 100_000, "nests more than 16"),
+        ("a.toml", "a." * 1_000_000 + "a = 1", "nests more than 16"),
+        ("a.toml", "#" * 8_000_001, "over 8 MB"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_slip_of_syntax_is_named(tmp_path, name, text, said):
     (tmp_path / name).write_text(text, encoding="utf-8")
