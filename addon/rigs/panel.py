@@ -10,7 +10,7 @@ from ...core.rig.roles import ARM, LEG, LONGEST_CHAIN, part_of
 from ..ui import characters
 from ..ui.panels.widgets import Sidebar, button, paragraph, side_by_side
 from ..ui.words import iface_, n_
-from .settings import field_of
+from .settings import RigSettings, field_of
 from .shown import reading_of
 
 _LABELS = {
@@ -45,16 +45,19 @@ class GAITSMITH_PT_rig(Sidebar, bpy.types.Panel):
         if armature is None:
             return
         reading = reading_of(armature)
-        _summary(layout, armature, reading)
+        found = reading.roles if isinstance(reading, Rig) else {}
+        # Merely drawing the settings would store them, even on a character that was removed.
+        editable = characters.is_character(armature) or armature.is_property_set("gaitsmith_rig")
+        settings = armature.gaitsmith_rig if editable or isinstance(reading, InputError) else None
+        _summary(layout, settings, reading)
         column = side_by_side(layout, ["Detect Again", "Clear Picks"])
         button(column, "rig_detect", text="Detect Again", icon="FILE_REFRESH")
         button(column, "rig_clear", text="Clear Picks", icon="X")
-        found = reading.roles if isinstance(reading, Rig) else {}
-        for title, roles in _groups(armature, found).items():
+        for title, roles in _groups(settings, found).items():
             header, body = layout.panel(f"gaitsmith_rig_{roles[-1]}", default_closed=False)
             header.label(text=iface_(title), translate=False)
             for role in roles if body else ():
-                _row(body, armature, role, found.get(role, ""))
+                _row(body, settings, role, found.get(role, ""))
         column = side_by_side(layout, ["Left to Right", "Right to Left"])
         button(column, "rig_mirror", text="Left to Right", icon="MOD_MIRROR", source="L")
         button(column, "rig_mirror", text="Right to Left", icon="MOD_MIRROR", source="R")
@@ -64,7 +67,7 @@ class GAITSMITH_PT_rig(Sidebar, bpy.types.Panel):
 
 
 def _summary(
-    layout: bpy.types.UILayout, armature: bpy.types.Object, reading: Rig | InputError | None
+    layout: bpy.types.UILayout, settings: RigSettings | None, reading: Rig | InputError | None
 ) -> None:
     if isinstance(reading, InputError):
         column = layout.column()
@@ -76,16 +79,16 @@ def _summary(
         paragraph(layout, named if reading.family else iface_("Mapped by shape"), "CHECKMARK")
         for warning in reading.warnings:
             paragraph(layout, warning, "INFO")
-        if reading.legs:
+        if reading.legs and settings:
             row = layout.row()
             row.label(text=iface_("Legs"), translate=False)
-            row.prop(armature.gaitsmith_rig, "legs", expand=True)
+            row.prop(settings, "legs", expand=True)
 
 
-def _groups(armature: bpy.types.Object, found: Mapping[str, str]) -> dict[str, list[str]]:
+def _groups(settings: RigSettings | None, found: Mapping[str, str]) -> dict[str, list[str]]:
     def chain(part: str) -> list[str]:
         roles = [f"{part}.{number}" for number in range(LONGEST_CHAIN)]
-        used = [r in found or bool(getattr(armature.gaitsmith_rig, field_of(r))) for r in roles]
+        used = [r in found or bool(getattr(settings, field_of(r), "")) for r in roles]
         # One spare row, so that a bone can be added.
         return roles[: max((n + 2 for n, on in enumerate(used) if on), default=1)]
 
@@ -99,7 +102,7 @@ def _groups(armature: bpy.types.Object, found: Mapping[str, str]) -> dict[str, l
     }
 
 
-def _row(layout: bpy.types.UILayout, armature: bpy.types.Object, role: str, found: str) -> None:
+def _row(layout: bpy.types.UILayout, settings: RigSettings | None, role: str, found: str) -> None:
     number = role.partition(".")[2]
     label = f"{iface_(_LABELS[part_of(role)])} {number if number.isdigit() else ''}"
     split = layout.split(factor=0.36)
@@ -107,5 +110,8 @@ def _row(layout: bpy.types.UILayout, armature: bpy.types.Object, role: str, foun
     row = split.row(align=True)
     # A namespace is the same on every bone, and would push the telling part out of sight.
     shown = found.rpartition(":")[2]
-    row.prop(armature.gaitsmith_rig, field_of(role), text="", placeholder=shown, translate=False)
+    if settings is None:
+        row.label(text=shown, translate=False)
+    else:
+        row.prop(settings, field_of(role), text="", placeholder=shown, translate=False)
     button(row, "rig_pick", icon="EYEDROPPER", role=role)

@@ -32,7 +32,7 @@ def worn_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     moved = [
         obj
         for obj in character_meshes(armature)
-        if (_skinned(obj, armature) or _holder(obj, armature))
+        if (is_skinned(obj, armature) or holder_of(obj, armature))
         # An overridden character's linked originals are in the file too, but not in a scene.
         and (obj.users_collection or not armature.users_collection)
     ]
@@ -47,8 +47,8 @@ def fingerprint(obj: bpy.types.Object, armature: bpy.types.Object) -> Hashable:
         tuple(obj.vertex_groups.keys()),
         tuple((m.type, m.show_viewport, getattr(m, "levels", 0)) for m in obj.modifiers),
         tuple(k.value for k in keys.key_blocks) if keys and not keys.animation_data else (),
-        _holder(obj, armature),
-        (np.round(_relative(obj, armature), 4) + 0.0).tobytes(),
+        holder_of(obj, armature),
+        (np.round(relative_matrix(obj, armature), 4) + 0.0).tobytes(),
     )
 
 
@@ -59,15 +59,15 @@ def read_skin(obj: bpy.types.Object, armature: Armature, meshes: list[bpy.types.
     points, owners = [np.empty((0, 3))], [np.empty(0, int)]
     cell = float(np.ptp(rest, axis=0).max()) / _CELLS if len(rest) else 0.0
     for mesh_object, mesh in _at_rest(meshes):
-        place = _relative(mesh_object, obj)
+        place = relative_matrix(mesh_object, obj)
         vertices = _coordinates(mesh) @ place[:3, :3].T + place[:3, 3]
         kept = _thinned(vertices, armature.space.axes[2], cell)
-        if _skinned(mesh_object, obj):
+        if is_skinned(mesh_object, obj):
             bones = [skeleton.index.get(n, NO_BONE) for n in mesh_object.vertex_groups.keys()]  # noqa: SIM118
             bones = [b if b != NO_BONE and skeleton.bones[b].deform else NO_BONE for b in bones]
             own, moving = _weights(mesh, kept, bones)
         else:
-            own = np.full(len(kept), skeleton.index[_holder(mesh_object, obj)])
+            own = np.full(len(kept), skeleton.index[holder_of(mesh_object, obj)])
             moving = set(own[:1].tolist())
         weighted[list(moving)] = True
         points.append(vertices[kept[own != NO_BONE]])
@@ -79,19 +79,20 @@ def read_skin(obj: bpy.types.Object, armature: Armature, meshes: list[bpy.types.
 
 def _belongs(obj: bpy.types.Object | None, armature: bpy.types.Object) -> bool:
     while obj is not None:
-        if obj.parent == armature or _skinned(obj, armature):
+        if obj.parent == armature or is_skinned(obj, armature):
             return True
         obj = obj.parent
     return False
 
 
-def _skinned(obj: bpy.types.Object, armature: bpy.types.Object) -> bool:
+def is_skinned(obj: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    """Whether the armature deforms the object by its vertex groups."""
     return (obj.parent == armature and obj.parent_type == "ARMATURE") or any(
         modifier.type == "ARMATURE" and modifier.object == armature for modifier in obj.modifiers
     )
 
 
-def _holder(obj: bpy.types.Object, armature: bpy.types.Object) -> str:
+def holder_of(obj: bpy.types.Object, armature: bpy.types.Object) -> str:
     """The bone that the object or one of its parents hangs from, or nothing."""
     while obj.parent is not None and obj.parent != armature:
         obj = obj.parent
@@ -99,14 +100,14 @@ def _holder(obj: bpy.types.Object, armature: bpy.types.Object) -> str:
     return str(obj.parent_bone) if held else ""
 
 
-def _relative(obj: bpy.types.Object, armature: bpy.types.Object) -> Floats:
+def relative_matrix(obj: bpy.types.Object, armature: bpy.types.Object) -> Floats:
     """From the object's space to the armature's, with the bones at rest."""
     if obj.parent is None or (not _belongs(obj.parent, armature) and obj.parent != armature):
         return np.asarray(np.linalg.solve(world_matrix(armature), world_matrix(obj)))
     own = np.array(obj.matrix_parent_inverse @ obj.matrix_basis, float)
     if obj.parent != armature:
-        return np.asarray(_relative(obj.parent, armature) @ own)
-    if not _holder(obj, armature):
+        return np.asarray(relative_matrix(obj.parent, armature) @ own)
+    if not holder_of(obj, armature):
         return own
     bone = armature.data.bones[obj.parent_bone]
     if bone.use_relative_parent:

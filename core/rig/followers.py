@@ -1,6 +1,7 @@
 """Bones without a role that must be moved all the same, because their parents will not do it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ..arrays import Floats
 from ..body import SIDES
 from .figure import Figure
 from .roles import ARM, LEG, joint_parents, part_of
-from .rotations import TINY, length, unit
+from .rotations import TINY, across, length, unit
 from .skeleton import NO_BONE, Skeleton
 
 
@@ -16,7 +17,8 @@ def riders(figure: Figure, roles: Mapping[str, int]) -> dict[int, str]:
     """Every bone to drive, with the role that it rides on."""
     skeleton = figure.skeleton
     leg = length(skeleton.heads[roles["thigh.L"]] - skeleton.heads[roles["foot.L"]])
-    rides = _twins(figure, roles, leg) | {bone: role for role, bone in roles.items()}
+    rides = dict([*_sleeves(figure, roles), *_companions(figure, roles)])
+    rides |= _twins(figure, roles, leg) | {bone: role for role, bone in roles.items()}
     waist = skeleton.common_ancestor(roles["hips"], roles["head"])
     if waist != NO_BONE and length(skeleton.heads[waist] - skeleton.heads[roles["hips"]]) < leg:
         rides.setdefault(waist, "hips")
@@ -67,19 +69,45 @@ def _twins(figure: Figure, roles: Mapping[str, int], leg: float) -> dict[int, st
             bone = int(np.where(near, 1 + figure.named(part_of(role)), -1).argmax())
             chain[bone], below = role, skeleton.carries[bone]
         twins |= chain if len(chain) >= 3 else {}
-    for side in (side for side in SIDES if f"toe.{side}" in roles):
-        toe = roles[f"toe.{side}"]
-        reach = 0.5 * length(skeleton.heads[toe] - skeleton.heads[roles[f"foot.{side}"]])
-        parent = skeleton.bones[toe].parent
-        for other in (
-            skeleton.children[parent] if skeleton.carries[roles[f"foot.{side}"], toe] else []
-        ):
-            if (
-                figure.bearing[other]
-                and length(skeleton.heads[other] - skeleton.heads[toe]) < reach
-            ):
-                twins[other] = f"toe.{side}"
     return twins
+
+
+def _companions(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
+    """The other toes of a foot with several, and the other palm bones of a hand without a wrist."""
+    skeleton, heads = figure.skeleton, figure.skeleton.heads
+    plain = figure.bearing & ~figure.of_kind("twists") & ~figure.of_kind("decoys")
+    for side, (part, above, share) in product(
+        SIDES, (("toe", "foot", 0.7), ("hand", "forearm", 0.3))
+    ):
+        bone, start = roles.get(f"{part}.{side}"), roles[f"{above}.{side}"]
+        if bone is None or not skeleton.carries[start, bone]:
+            continue
+        for other in skeleton.children[skeleton.bones[bone].parent]:
+            near = length(heads[other] - heads[bone]) < share * length(heads[bone] - heads[start])
+            if (
+                near
+                and plain[other]
+                and (part == "toe" or figure.bearing[skeleton.children[other]].any())
+            ):
+                yield other, f"{part}.{side}"
+
+
+def _sleeves(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
+    """Bones that carry a limb's skin but hang beside it, as 3ds Max exports its twist bones."""
+    skeleton, skin = figure.skeleton, figure.skin
+    for side, (part, following) in product(SIDES, (*pairwise(LEG), *pairwise(ARM))):
+        start, end = roles[f"{part}.{side}"], roles[f"{following}.{side}"]
+        span = skeleton.heads[end] - skeleton.heads[start]
+        near = np.linalg.norm(skeleton.heads - skeleton.heads[start], axis=1) < 0.05 * length(span)
+        near &= figure.bearing & ~skeleton.carries[start] & ~skeleton.carries[:, start]
+        for bone in np.flatnonzero(near).tolist():
+            offsets = skin.of(skeleton.carries[bone]) - skeleton.heads[start]
+            along = len(offsets) and np.median(offsets @ span) > 0.2 * span @ span
+            on_axis = along and length(across(offsets.mean(axis=0), unit(span))) < 0.12 * length(
+                span
+            )
+            if "twists" in figure.hints[bone].kinds or on_axis:
+                yield bone, f"{part}.{side}"
 
 
 def _limb_bones(roles: Mapping[str, int]) -> set[int]:

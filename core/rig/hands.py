@@ -25,7 +25,7 @@ class Digits:
 def find_digits(anatomy: Anatomy, side: str) -> Digits:
     """The bones that bend, without palm bones, end markers or sockets."""
     figure, hand = anatomy.figure, anatomy.roles[f"hand.{side}"]
-    chains = [chain for chain in _runs(anatomy, hand) if chain]
+    chains = [chain for chain in _runs(anatomy, side) if chain]
     named = figure.of_kind("fingers") | figure.of_kind("thumbs")
     chains = [chain for chain in chains if len(chain) > 1 or named[chain[0]]]
     if not chains:
@@ -110,11 +110,11 @@ def _flesh(anatomy: Anatomy, side: str, digits: Digits) -> Floats:
     return np.asarray(skin[np.linalg.norm(skin, axis=1) < 0.7 * reach])
 
 
-def _runs(anatomy: Anatomy, hand: int) -> Iterator[list[int]]:
+def _runs(anatomy: Anatomy, side: str) -> Iterator[list[int]]:
     """Each unbranched run of bones that ends at a leaf below the hand."""
     figure, skeleton = anatomy.figure, anatomy.skeleton
-    own = skeleton.carries[hand] & figure.bearing & ~figure.of_kind("decoys")
-    own[hand] = False
+    own = anatomy.bones_of(f"hand.{side}") & figure.bearing & ~figure.of_kind("decoys")
+    own[list(anatomy.rides)] = False
     forks = {b: np.count_nonzero(own[skeleton.children[b]]) for b in np.flatnonzero(own).tolist()}
     for leaf in (bone for bone, count in forks.items() if not count):
         run = [leaf]

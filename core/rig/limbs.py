@@ -166,7 +166,7 @@ def _skipping(figure: Figure, start: int, bone: int, end: int, span: float) -> f
 
 
 def _stems(figure: Figure) -> Floats:
-    """(bones,): the length of bone between each one and the trunk, which for a shoulder is short."""
+    """(bones,): the length of bone between each one and the trunk: short for a shoulder."""
     skeleton = figure.skeleton
     stems, sizes = np.zeros(len(skeleton.bones)), skeleton.carries[:, figure.fleshed].sum(axis=1)
     for index, bone in enumerate(skeleton.bones):

@@ -10,7 +10,7 @@ from ..body import SIDES
 from ..errors import InputError, suggest
 from .figure import Figure
 from .limbs import Candidates, Limb, Pair, candidates, find_arms, find_legs
-from .refusals import NO_ARMS, NO_HEAD, NO_KNEES, check_roles, posture_fault
+from .refusals import NO_HEAD, NO_KNEES, armless_fault, check_roles, posture_fault
 from .roles import ARM, LEG, REQUIRED, ROLES, in_order, is_role, part_of
 from .rotations import Y, Z, across, length, unit
 from .saved import find_bone
@@ -72,9 +72,13 @@ def _read(figure: Figure) -> _Reading:
         return best
     # It may lie on its back, or be modelled with another axis up.
     others = [_standing(figure, found, up) for up in _other_ups(figure)]
-    other = max((one for one in others if not one.fault), key=lambda one: one.score, default=best)
-    better = other.score > best.score + 0.3 if best.trunk else other.score > -2
-    return other if better else best
+    other = max(others, key=lambda one: one.score)
+    if other.trunk:
+        # The axes tried may all be somewhat off, so try the body's own as well.
+        ankles = figure.skeleton.heads[other.trunk.legs.joint(2)].mean(axis=0)
+        own = _standing(figure, found, unit(other.trunk.base + other.trunk.line - ankles))
+        other = own if own.trunk and not other.fault else other
+    return other if other.score > (best.score + 0.3 if best.trunk else -2) else best
 
 
 def _other_ups(figure: Figure) -> Iterator[Floats]:
@@ -94,14 +98,14 @@ def _standing(figure: Figure, found: Candidates, up: Floats) -> _Reading:
         if legs.score < max(reading.score for reading in readings) - _BEST_ARMS:
             break
         arms = _given(figure, ARM) or find_arms(figure, found, up, legs)[:3]
-        readings.append(_Reading(legs.score - 100, None, NO_ARMS))
+        readings.append(_Reading(legs.score - 100, None, armless_fault(figure, legs, up)))
         for trunk in (Trunk(figure, legs, pair) for pair in arms):
             score = legs.score + trunk.arms.score
             if NO_BONE in (trunk.head, trunk.hips):
                 readings.append(_Reading(score - 50, None, NO_HEAD))
             else:
                 score += _coverage(trunk)
-                readings.append(_Reading(score, trunk, posture_fault(trunk)))
+                readings.append(_Reading(score, trunk, posture_fault(trunk, up)))
                 break
     return max(readings, key=lambda reading: reading.score)
 
@@ -110,7 +114,7 @@ def _coverage(trunk: Trunk) -> float:
     """A penalty for a body that is only a small part of the skeleton."""
     heads = trunk.figure.skeleton.heads
     stature = length(trunk.line) + trunk.legs.length + length(heads[trunk.head] - trunk.base) / 2
-    return 2 * float(np.log(min(1.0, stature / (0.7 * trunk.figure.size))))
+    return 2 * float(np.log(min(1.0, stature / (0.85 * trunk.figure.size))))
 
 
 def _given(figure: Figure, parts: tuple[str, str, str]) -> list[Pair]:

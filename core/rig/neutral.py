@@ -106,7 +106,12 @@ def _arm_turns(anatomy: Anatomy, side: str, digits: Digits, trunk: Floats) -> di
     if not twist_bones(anatomy, f"forearm.{side}", f"hand.{side}"):
         # Share the turn of the palm between elbow and wrist, or the wrist would be wrung.
         forearm = about(Z, angle_about(Z, Y, hand @ forearm.T @ Y) / 2) @ forearm
-    return {f"upper_arm.{side}": upper, f"forearm.{side}": forearm, f"hand.{side}": hand}
+    # The clavicle does part of the raising of an arm, so it must do part of the lowering too.
+    raised = angle(trunk @ (anatomy.at[f"forearm.{side}"] - anatomy.at[f"upper_arm.{side}"]), -Z)
+    drop = 0.14 * max(0.0, raised - np.radians(30))
+    shoulder = about(Y, drop if side == "L" else -drop) @ trunk
+    turns = {"shoulder": shoulder, "upper_arm": upper, "forearm": forearm, "hand": hand}
+    return {f"{part}.{side}": turn for part, turn in turns.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..arrays import Floats
 from ..body import SIDES
 from ..errors import InputError
+from .figure import Figure
+from .limbs import Pair
 from .roles import ARM, LEG, REQUIRED
 from .rotations import across, angle, length, unit
 from .skeleton import Skeleton
@@ -22,24 +25,31 @@ NO_ARMS = (
     f"a hand bone. Add them. {_PICK}"
 )
 NO_HEAD = f"The rig has no head bone above its shoulders, or no hips. Add them. {_PICK}"
+_TAILED = f"The rig leans forward and balances on a long tail, as a dinosaur does. {_UPRIGHT}"
 
 
-def posture_fault(trunk: Trunk) -> str | None:
+def armless_fault(figure: Figure, legs: Pair, up: Floats) -> str:
+    """Why there are no arms to go with these legs."""
+    hips = figure.skeleton.heads[legs.joint(0)]
+    offsets = figure.skeleton.heads[figure.bearing] - hips.mean(axis=0)
+    along = offsets @ unit(np.cross(hips[0] - hips[1], up)) / legs.length
+    return _TAILED if along.min() < -0.7 and along.max() > 0.7 else NO_ARMS
+
+
+def posture_fault(trunk: Trunk, up: Floats) -> str | None:
     """The reason why this body is no humanoid, if there is one."""
     skeleton, leg = trunk.figure.skeleton, trunk.legs.length
     ankles = skeleton.heads[trunk.legs.joint(2)].mean(axis=0)
-    up = unit(trunk.base - ankles)
-    lean = np.degrees(angle(trunk.line, up))
-    wrists = (skeleton.heads[trunk.arms.joint(2)] - ankles) @ up
-    if lean > 50 and wrists.max() < 0.4 * leg:
+    lean = np.degrees(angle(trunk.line, trunk.base - ankles))
+    hands, feet = (
+        (skeleton.heads[skeleton.carries[pair.joint(2)].any(axis=0)] @ up).min()
+        for pair in (trunk.arms, trunk.legs)
+    )
+    if max(lean, np.degrees(angle(trunk.line, up))) > 55 and hands - feet < 0.3 * leg and lean > 30:
         return f"The rig is a quadruped: its back is level and it stands on four limbs. {_UPRIGHT}"
-    behind = (trunk.base - skeleton.heads) @ unit(across(trunk.line, up))
-    tailed = (behind[trunk.central & trunk.figure.bearing] > 0.6 * leg).any()
-    if lean > 30 and tailed:
-        return (
-            f"The rig leans {lean:.0f}° forward and balances on a long tail, as a dinosaur or a "
-            f"bird does. {_UPRIGHT}"
-        )
+    behind = (trunk.base - skeleton.heads) @ unit(across(trunk.line, trunk.base - ankles))
+    if lean > 28 and (behind[trunk.central & trunk.figure.bearing] > 0.6 * leg).any():
+        return _TAILED
     if lean > 55:
         return (
             f"The rig's back is {lean:.0f}° out of line with its legs, as an animal's is. "

@@ -65,8 +65,12 @@ class Trunk:
         else:
             parents = [max(bone.parent, 0) for bone in skeleton.bones]
             crown = (forks == 0) & (rise[parents] > 1.1) & (rise - rise[parents] > 0.24)
-            score -= 1.5 * np.abs(rise - 1.42) + crown
-        return int(np.where(above, score, -np.inf).argmax())
+            score -= 1.5 * np.abs(rise - 1.46) + crown
+        best = int(np.where(above, score, -np.inf).argmax())
+        # A face rig's root starts where the head does, and must not stand in for it.
+        same = np.linalg.norm(self.places - self.places[best], axis=1) < 0.01
+        same &= above & skeleton.carries[:, best] & figure.fleshed
+        return int(same.argmax()) if same.any() and figure.named("head")[best] <= 0 else best
 
     @cached_property
     def column(self) -> list[int]:
@@ -101,6 +105,7 @@ class Trunk:
         cost -= 0.15 * (figure.named("hips") > 0) + 0.01 * skeleton.carries.sum(axis=0)
         # With the legs hanging from the root, the pelvis may be beside the spine and not in it.
         pelvic = self.central & figure.fleshed & (np.linalg.norm(self.places, axis=1) < 0.15)
+        pelvic &= figure.loose[self.legs.joint(0)].all()
         choices = sorted({*np.flatnonzero(carrying | pelvic).tolist(), *self.column})
         return min(choices, key=cost.item, default=NO_BONE)
 

@@ -1,49 +1,60 @@
 """Humanoid skeletons with the oddities of real files, and the true role of each bone."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
+from gaitsmith.core.rig.roles import ARM, LEG
 from gaitsmith.core.rig.rotations import X, Y, Z, about, between, from_quaternions, unit
 from gaitsmith.core.rig.skeleton import NO_BONE, Bone, Skeleton, Skin
 
 TRAITS = (
     *("a_pose", "arms_down", "bent_knees", "backward_knees", "wide_stance", "asymmetric", "stoop"),
-    *("split_limbs", "side_twists", "shares", "ik_bones", "end_bones", "hip_links", "twin_legs"),
+    *(
+        "split_limbs",
+        "side_twists",
+        "shares",
+        "twists_aside",
+        "ik_bones",
+        "end_bones",
+        "hip_links",
+        "twin_legs",
+    ),
     *("skirt", "plaits", "tail", "wings", "face", "breasts"),
     *("root", "loose_limbs", "loose_feet", "thighs_under_spine", "split_body", "connected"),
     *("no_toes", "no_fingers", "no_clavicles", "no_neck", "no_mesh", "long_spine"),
     *("high_heels", "hanging_feet", "stubby", "wide_body", "palms_forward"),
 )
-_COMMON = "Hips Spine Neck Head"
-NAMINGS = {
-    "mixamo": ("mixamorig7:{}", "mixamorig7:{Side}{}", f"{_COMMON} Shoulder Arm ForeArm Hand UpLeg Leg Foot ToeBase"),
-    "ready_player_me": ("{}", "{Side}{}", f"{_COMMON} Shoulder Arm ForeArm Hand UpLeg Leg Foot ToeBase"),
-    "vroid": ("J_Bip_C_{}", "J_Bip_{S}_{}", f"{_COMMON} Shoulder UpperArm LowerArm Hand UpperLeg LowerLeg Foot ToeBase"),
-    "vrm": ("{}", "{Side} {}", f"{_COMMON} shoulder arm elbow wrist leg knee ankle toe"),
-    "unreal": ("{}", "{}_{s}", "pelvis spine_ neck_ head clavicle upperarm lowerarm hand thigh calf foot ball"),
-    "rigify": ("DEF-{}", "DEF-{}.{S}", "spine spine.00 spine.01 spine.020 shoulder upper_arm forearm hand thigh shin foot toe"),
-    "auto_rig_pro": ("{}.x", "{}.{s}", "root spine_ neck head shoulder arm_stretch forearm_stretch hand thigh_stretch leg_stretch foot toes_01"),
-    "character_creator": ("CC_Base_{}", "CC_Base_{S}_{}", "Pelvis Spine NeckTwist Head Clavicle Upperarm Forearm Hand Thigh Calf Foot ToeBase"),
-    "daz": ("{}", "{s}{}", "pelvis abdomen neck head Collar ShldrBend ForearmBend Hand ThighBend Shin Foot Toe"),
-    "makehuman": ("{}", "{}.{S}", "root spine neck head clavicle upperarm01 lowerarm01 wrist upperleg01 lowerleg01 foot toe1-1"),
-    "biped": ("Bip001 {}", "Bip001 {S} {}", "Pelvis Spine Neck Head Clavicle UpperArm Forearm Hand Thigh Calf Foot Toe0"),
-    "mmd": ("{}", "{J}{}", "下半身 上半身 首 頭 肩 腕 ひじ 手首 足 ひざ 足首 足先EX"),
-}  # fmt: skip
-_PARTS = [
-    "hips",
-    "spine",
-    "neck",
-    "head",
-    "shoulder",
-    "upper_arm",
-    "forearm",
-    "hand",
-    "thigh",
-    "shin",
-    "foot",
-    "toe",
-]
+# For each family: the patterns of middle and of sided names, then its trunk, arm and leg.
+_TABLE = """
+mixamo | mixamorig7:{} | mixamorig7:{Side}{} | Hips Spine Neck Head
+    Shoulder Arm ForeArm Hand UpLeg Leg Foot ToeBase;
+ready_player_me | {} | {Side}{} | Hips Spine Neck Head
+    Shoulder Arm ForeArm Hand UpLeg Leg Foot ToeBase;
+vroid | J_Bip_C_{} | J_Bip_{S}_{} | Hips Spine Neck Head
+    Shoulder UpperArm LowerArm Hand UpperLeg LowerLeg Foot ToeBase;
+vrm | {} | {Side} {} | Hips Spine Neck Head
+    shoulder arm elbow wrist leg knee ankle toe;
+unreal | {} | {}_{s} | pelvis spine_ neck_ head
+    clavicle upperarm lowerarm hand thigh calf foot ball;
+rigify | DEF-{} | DEF-{}.{S} | spine spine.00 spine.01 spine.020
+    shoulder upper_arm forearm hand thigh shin foot toe;
+auto_rig_pro | {}.x | {}.{s} | root spine_ neck head
+    shoulder arm_stretch forearm_stretch hand thigh_stretch leg_stretch foot toes_01;
+character_creator | CC_Base_{} | CC_Base_{S}_{} | Pelvis Spine NeckTwist Head
+    Clavicle Upperarm Forearm Hand Thigh Calf Foot ToeBase;
+daz | {} | {s}{} | pelvis abdomen neck head
+    Collar ShldrBend ForearmBend Hand ThighBend Shin Foot Toe;
+makehuman | {} | {}.{S} | root spine neck head
+    clavicle upperarm01 lowerarm01 wrist upperleg01 lowerleg01 foot toe1-1;
+biped | Bip001 {} | Bip001 {S} {} | Pelvis Spine Neck Head
+    Clavicle UpperArm Forearm Hand Thigh Calf Foot Toe0;
+mmd | {} | {J}{} | 下半身 上半身 首 頭
+    肩 腕 ひじ 手首 足 ひざ 足首 足先EX
+"""
+NAMINGS = {name: rest for name, *rest in (row.strip().split(" | ") for row in _TABLE.split(";"))}
+_PARTS = ("hips", "spine", "neck", "head", "shoulder", *ARM, *LEG, "toe")
 _CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], float)
 
 
@@ -95,7 +106,7 @@ class Builder:
 
     def chain(self, name, parent, points, radius=0.02):
         points = np.array(points, float)
-        for count, (head, end) in enumerate(zip(points, points[1:], strict=False)):
+        for count, (head, end) in enumerate(pairwise(points)):
             parent = self.add(f"{name}{count}", parent, head, end, radius)
         return self.tip(parent, points[-1])
 
@@ -112,7 +123,7 @@ class Builder:
         last = self.add("hips", parent, (0, 0, self.hip + 0.04), (0, 0, self.hip - 0.06), girth)
         last = parent if self.has("split_body") else last
         heights = self.hip + rise * np.linspace(0.2, 1, 6 if self.has("long_spine") else 4)
-        for count, (z, end) in enumerate(zip(heights, heights[1:], strict=False)):
+        for count, (z, end) in enumerate(pairwise(heights)):
             last = self.add(f"spine.{count}", last, (0, 0.01, z), (0, 0.01, end), girth)
         self.chest = last
         necks = [] if self.has("no_neck") else [0.06, 0.11][: 1 + self.has("long_spine")]
@@ -136,6 +147,8 @@ class Builder:
             )
             if self.has("side_twists"):
                 self.add(f"{part}_twist_side.{side}", role, head * 0.3 + end * 0.7, end, radius)
+            if self.has("twists_aside"):
+                self.add(f"{part}_twist_aside.{side}", self.joints[role].parent, head, end, radius)
             if self.has("shares"):
                 self.add(f"{part}_share.{side}", role, head, middle, radius)
             if self.has("split_limbs"):
