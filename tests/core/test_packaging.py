@@ -83,7 +83,8 @@ def test_the_zip_is_valid_and_holds_the_product_alone(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_install_bakes_outside_the_checkout(repository, tmp_path, origin):
-    requirement = f"gaitsmith[blender] @ git+{repository.as_uri()}"
+    # The pip that comes with Python 3.11 takes a named URL only if it has a host.
+    requirement = f"gaitsmith[blender] @ git+file://localhost{repository}"
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=repository)
         requirement = f"{next(tmp_path.glob('*.whl'))}[blender]"
