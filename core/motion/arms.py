@@ -9,7 +9,7 @@ from ..body import SIDES
 from .actor import SIGNS, Actor
 from .gait import Gait
 from .hips import Rhythm
-from .signals import clamp, ease, mix, saturate, smooth, spline, spring
+from .signals import clamp, ease, mix, saturate, spline, spring
 from .trunk import Trunk
 
 _MOST_COLLAR_TURN = math.radians(30)
@@ -18,36 +18,32 @@ _MOST_COLLAR_TURN = math.radians(30)
 def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str, Floats]:
     """(2, ticks) channels by name. Angles are alike on both sides: forward, outward, inward."""
     params, run, crouch = gait.params, gait.run, clamp(gait.crouch)
-    moving = ease(rhythm.pace, 0.0, 0.6)
-    backward = smooth(
-        np.tanh(
-            6 * (np.gradient(gait.travel.place) * 60 * np.exp(-1j * gait.stance_heading)).imag
-        ).clip(0),
-        15,
-    )
+    moving = np.maximum(ease(rhythm.pace, 0.0, 0.6), np.abs(gait.climb) * rhythm.stepping)
     drifts = np.array([gait.drifts["left_arm"], gait.drifts["right_arm"]])
-    size = rhythm.stepping * (1 - 0.5 * crouch) * (1 - 1.6 * backward) * (1 + 0.12 * drifts)
-    grown = np.maximum(rhythm.pace, 0.0) ** 1.6 + 0.12 * ease(rhythm.pace, 0, 0.3) * (
-        1 - clamp(rhythm.pace)
-    )
+    size = rhythm.stepping * (1 + 0.3 * crouch) * (1 - 1.6 * gait.backward) * (1 + 0.12 * drifts)
+    grown = rhythm.pace**1.6 + 0.12 * ease(rhythm.pace, 0, 0.3) * (1 - clamp(rhythm.pace))
+    grown = mix(grown, np.maximum(grown, 0.5), np.abs(gait.climb))
+    # With the chest turned from the hips, a full swing would go through a thigh.
+    askew = ease(np.abs(gait.travel.heading - gait.stance_heading), 0.1, 0.9)
+    size *= 1 - 0.45 * askew
     swing = size * mix(params.arm_swing * grown, params.run_arm_swing, run)
     closing = size * mix(
         1.2 * params.elbow_swing_bend * grown, 1.35 * params.run_elbow_swing_bend, run
     )
-    centre = mix(params.idle_arm_forward, params.arm_forward - mix(0.07, 0.3, run), moving)
+    centre = mix(params.idle_arm_forward, params.arm_forward - mix(0.11, 0.33, run), moving)
     centre = (
         centre
-        + params.crouch_arm_forward * crouch
+        + (params.crouch_arm_forward - 0.32) * crouch
         + saturate(params.arm_inertia * gait.push.imag, 0.5)
     )
-    thrown, folded, spread = _in_jumps(actor, gait)
+    thrown, folded, spread = _in_jumps(actor, gait, rhythm)
     upper_drive = centre + thrown + swing * SIGNS * rhythm.wave(mix(0.475, 0.35, run), 4)
     bend = mix(mix(params.idle_elbow_bend, params.elbow_bend, moving), params.run_elbow_bend, run)
     bend = bend + params.crouch_elbow_bend * crouch * (1 - run) + folded
     bend = (
         bend
         + closing * SIGNS * rhythm.wave(mix(0.49, 0.26, run), 4)
-        + 0.6 * np.abs(closing) * (1 - run)
+        + np.abs(closing) * mix(0.4, 0.7, run)
     )
 
     def follow(drives: Floats, frequency: Floats, damping: Floats | float = 0.7) -> Floats:
@@ -63,13 +59,18 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
         mix(params.idle_arm_abduction, params.arm_abduction, moving), params.run_arm_abduction, run
     )
     outward = (
-        outward + 0.03 * moving + max(actor.body.arm_clearance - 0.1, 0.0) + spread + 0.1 * crouch
+        outward
+        + 0.03 * moving
+        + max(actor.body.arm_clearance - 0.1, 0.0)
+        + spread
+        + 0.14 * crouch
+        + 0.13 * askew
     )
     sway = upper - centre - thrown
     return {
         "arm_forward": upper,
         "arm_out": outward - 0.1 * sway,
-        "arm_twist": mix(0.14, 0.3, run) + mix(0.5, 0.35, run) * sway,
+        "arm_twist": (mix(0.12, 0.26, run) + mix(0.45, 0.3, run) * sway) * (1 - askew),
         "elbow": elbow,
         "hand_twist": np.broadcast_to(mix(0.12, -0.05, run) + 0.2 * crouch, upper.shape),
         "wrist": wrist,
@@ -97,18 +98,18 @@ def _collar_turn(actor: Actor, gait: Gait) -> Floats:
     return np.array(turns)
 
 
-def _in_jumps(actor: Actor, gait: Gait) -> Floats:
+def _in_jumps(actor: Actor, gait: Gait, rhythm: Rhythm) -> Floats:
     """What jumps add: to the arms' swing (2, ticks), the elbows and the arms' spread."""
     added = np.zeros((3, 2, len(gait.ticks)))
     for leap in actor.track.leaps:
         if leap.end < gait.ticks[0] or leap.start > gait.ticks[-1]:
             continue
-        effort = min(0.45 + 1.1 * leap.apex, 1.15) * (0.45 if leap.running else 1.0)
+        effort = min(0.45 + 1.1 * leap.apex, 1.15) * (0.35 if leap.running else 1.0)
         air = leap.land - leap.liftoff
         times = (
-            leap.start - 4,
-            leap.liftoff - 16,
-            leap.liftoff + min(4, 0.3 * air),
+            min(leap.start - 4, leap.liftoff - 28),
+            leap.liftoff - 20,
+            leap.liftoff - 2,
             leap.land - 0.2 * air,
             leap.land + 8,
             leap.end + 4,
@@ -123,5 +124,13 @@ def _in_jumps(actor: Actor, gait: Gait) -> Floats:
             row += effort * spline(
                 gait.ticks, [(t, v, 0.0) for t, v in zip(times, shape, strict=True)]
             )
-    added[1] *= 1 - gait.run
+        if leap.running:
+            # The arm on the pushing side drives up with the free knee, and the other trails.
+            pusher = math.copysign(1, rhythm.wave(0.1)[gait.index(np.array(leap.liftoff - 8))])
+            drive = ease(gait.ticks - leap.liftoff, -10, 4) - ease(
+                gait.ticks - leap.land, -0.4 * air, 8
+            )
+            added[0] += 0.6 * pusher * SIGNS * drive
+            added[2] += 0.2 * drive
+    added[1] *= 1 - 1.5 * gait.run
     return added

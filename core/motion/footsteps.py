@@ -3,6 +3,7 @@
 import bisect
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ _WEIGHT_SHIFT = 7
 """Ticks from the first stir of the body until a foot leaves."""
 _FURTHEST_BEHIND = 0.64
 _FURTHEST_AHEAD = 0.42
-_MOST_OPEN, _MOST_CLOSED = math.radians(125), math.radians(65)
+_MOST_OPEN, _MOST_CLOSED = math.radians(138), math.radians(92)
 """How far a foot may land turned away from the other, and towards it."""
 
 
@@ -41,6 +42,8 @@ class Print:
     """x + iy of the ground's unit normal."""
     moved: complex = 0j
     """How far the ground or a pin has moved it from where the stride put it."""
+    cramped: bool = False
+    """Whether its heel would meet a step if it pivoted."""
 
     @property
     def planned(self) -> complex:
@@ -61,19 +64,28 @@ class Stepper:
         self._gait, self._feet, self._earliest = gait, feet, earliest
         self._first, self._last = float(gait.ticks[0]), len(gait.ticks) - 1
         self._phases: list[float] = phase_of(gait).tolist()
-        stirs = (np.abs(np.diff(gait.places)) + np.abs(np.diff(gait.yaws))).max(axis=0) > 1e-5
-        self._stirring = (np.flatnonzero(stirs) + self._first).tolist()
-        self._resting = (np.flatnonzero(~stirs) + self._first).tolist()
+        self._stirring = (np.flatnonzero(gait.stirring) + self._first).tolist()
+        self._resting = (np.flatnonzero(~gait.stirring) + self._first).tolist()
         self._leaps = [leap for leap in track.leaps if leap.liftoff >= earliest]
         self._marks = sorted(
             self._phase(tick) - gait.lead[self._index(tick)]
             for tick in track.footholds
             if self._first < tick < self._first + self._last
         )
+        # The closing step of a stop comes down just as the body comes to rest.
+        stops = np.flatnonzero(gait.stirring[:-21] & ~gait.stirring[1:-20] & ~gait.stirring[21:])
+        self._marks = sorted([*self._marks, *(self._phases[stop + 4] for stop in stops)])
         self._new: list[Print] = []
 
-    def steps(self) -> list[Print]:
-        """The new prints, in the order in which the feet leave for them."""
+    def steps(self, under_way: Sequence[Print] = ()) -> list[Print]:
+        """The new prints, in the order in which the feet leave for them.
+
+        Steps that are `under_way` keep their timing, and are aimed afresh.
+        """
+        for step in under_way:
+            self._take(
+                self._landing(step.side, step.lifted, step.down, self._over(step.side, step.down))
+            )
         while self._step():
             pass
         return self._new
@@ -154,13 +166,23 @@ class Stepper:
         if latest.down > self._first + self._last:
             return None
         phase = self._phase(latest.down)
-        share = self._share_of_step(phase)
+        # Once the body has stopped, a foot that is still out of place is brought in briskly.
+        share = (
+            self._share_of_step(phase)
+            if self._gait.stirring[self._index(latest.down + 15)]
+            else 0.7
+        )
         duty = self._gait.duty[self._index(latest.down)]
         down = self._tick(phase + share)
         lifted = self._tick(phase + share * (2 * duty - 1))
         swing, soonest = down - lifted, max(own.down + 5, self._earliest)
-        # A foot that the body is leaving behind goes early.
-        while lifted > soonest and abs(self._place(side, lifted) - own.planned) > _FURTHEST_BEHIND:
+        # A foot that the body is leaving behind goes early, and sooner if its heel hardly rises.
+        index = self._index(lifted)
+        rolls = min(self._param("heel_lift_angle", lifted) / 0.9, 1) * (
+            1 - self._gait.backward[index]
+        )
+        furthest = _FURTHEST_BEHIND - 0.16 * (1 - rolls) * (1 - 0.5 * self._gait.run[index])
+        while lifted > soonest and abs(self._place(side, lifted) - own.planned) > furthest:
             lifted -= 0.5
         lifted = max(lifted, soonest)
         down = max(min(down, lifted + 1.15 * swing), lifted + 0.8 * swing, latest.down + 5)
@@ -193,17 +215,24 @@ class Stepper:
         return 0 if turn + leftward + 2 * (abs(ways[0]) - abs(ways[1])) > -1e-3 else 1
 
     def _needed(self, side: int, lifted: float, down: float) -> Print | None:
+        over = self._over(side, down)
+        return self._landing(side, lifted, down, over) if self._is_off(side, over) else None
+
+    def _over(self, side: int, down: float) -> float:
+        """The tick whose place a foot lands on."""
         over = self._tick(self._phase(down) + self._gait.lead[self._index(down)])
         index = bisect.bisect_left(self._resting, over)
-        if index < len(self._resting) and (rest := self._resting[index]) < over + 40:
+        if index < len(self._resting) and (rest := self._resting[index]) < max(
+            over + 40, down + 1.4 * self._period(down)
+        ):
             # Going straight to the last place saves a fidgeting step to square the feet.
             yaws = self._gait.yaws[side]
-            near = abs(self._place(side, rest) - self._place(side, over)) < 0.17
-            if near and abs(yaws[self._index(rest)] - yaws[self._index(over)]) < 0.5:
+            near = abs(self._place(side, rest) - self._place(side, over)) < 0.3
+            if near and abs(yaws[self._index(rest)] - yaws[self._index(over)]) < 1.3:
                 over = rest
         if self._leaps and not self._leaps[0].running:
             over = min(over, max(self._leaps[0].start, down))
-        return self._landing(side, lifted, down, over) if self._is_off(side, over) else None
+        return over
 
     def _landing(self, side: int, lifted: float, down: float, over: float) -> Print:
         gait, other, sign = self._gait, self._feet[1 - side], 1 - 2 * side

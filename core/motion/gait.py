@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from .actor import SIGNS, Actor
 from .gestures import crouch_for_duck
-from .signals import RATE, clamp, drift, ease, mix, rate_of, saturate, smooth
+from .signals import RATE, clamp, drift, ease, mix, padded, rate_of, saturate, smooth
 from .track import Travel
 from .tuning import Params
 
 _TOE_OUT = math.radians(5)
 _WIDEST_SIDESTEP = 0.27
-_LONGEST_RUNNING_STANCE = 0.76
+_LONGEST_RUNNING_STANCE = 0.64
 """Metres that the body passes over a running foot; people keep this nearly whatever their speed."""
 DRIFTS = ("cadence", "lean", "gaze", "nod", "left_arm", "right_arm", "weight")
 
@@ -40,6 +40,10 @@ class Gait:
     """The share of a step from a foot's landing until the root is over it."""
     stance_heading: Floats
     """That of the legs, which swivel towards the way they go when the facing is held."""
+    backward: Floats
+    """1 where it travels backwards."""
+    stirring: Mask
+    """Whether the places of the feet move on to the next tick."""
     half_width: Floats
     places: Floats
     """(2, ticks): where each ankle would stand."""
@@ -63,8 +67,12 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     speed = np.abs(velocity)
     crouch = np.maximum(actor.track.crouch(ticks), crouch_for_duck(smooth(travel.duck, 15), params))
     climb = smooth(travel.climb, 20)
+    # Legs keep their rhythm into a brake, and shorten their steps instead.
+    lasting = np.maximum(speed, 0.95 * smooth(padded(speed, 16, 0)[: len(speed)], 8))
     run = ease(
-        smooth(speed, 8), params.run_start_speed, params.run_start_speed + params.run_transition
+        smooth(mix(speed, lasting, 0.6), 8),
+        params.run_start_speed,
+        params.run_start_speed + params.run_transition,
     )
     heading = travel.heading + _swivel(travel, velocity, speed)
     left = np.exp(1j * heading)
@@ -74,7 +82,8 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     drifts = dict(
         zip(DRIFTS, params.variation * drift(actor.shot.seed, ticks, len(DRIFTS)), strict=True)
     )
-    cadence = _cadence(params, speed, run, turning, going, sideways) * (
+    backward = smooth(ease(going.imag / (speed + 0.05), 0.3, 0.8), 12)
+    cadence = _cadence(params, lasting, run, turning, backward, sideways) * (
         1 + 0.015 * drifts["cadence"]
     )
     grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (
@@ -85,7 +94,10 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     cadence = cadence * actor.tempo
     duty, lead = _stance(params, speed, run, climb, cadence)
     duty, lead = duty + actor.duty_shift, lead * (1 + actor.duty_shift / duty)
+    # A short foot lengthens the rear leg less, so more of the stride must be ahead.
+    lead *= 1 + 2.4 * min(max(0.142 - float(actor.limbs.ball.mean()), 0.0), 0.05)
     lead *= 1 + 0.3 * grade - 0.4 * clamp(-grade)
+    lead = mix(lead, 1.15 * duty, backward)
     push = smooth(rate_of(velocity), 8) * left.conj()
     half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * sideways / cadence + 0.025 * crouch
     half_width += 0.02 * smooth(ease(turning, 0.5, 2.5), 12)
@@ -93,9 +105,12 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     bank = 0.7 * np.tan(saturate(push.real / 9.81, params.max_turn_lean)) * ease(speed, 0.3, 1.2)
     places = travel.place + left * (SIGNS * half_width - bank + 1j * params.ankle_back)
     yaws = heading + SIGNS * (_TOE_OUT * (1 - 0.5 * run) + 0.08 * crouch + 0.2 * clamp(-climb))
+    stirring = np.append(
+        (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0) > 1e-5, False
+    )
     return Gait(
         ticks, params, travel, speed, push, run, crouch, climb, cadence, duty, lead, heading,
-        half_width, places, yaws, drifts,
+        backward, stirring, half_width, places, yaws, drifts,
     )  # fmt: skip
 
 
@@ -109,9 +124,9 @@ def _swivel(travel: Travel, velocity: Floats, speed: Floats) -> Floats | float:
 
 
 def _cadence(
-    params: Params, speed: Floats, run: Floats, turning: Floats, going: Floats, sideways: Floats
+    params: Params, speed: Floats, run: Floats, turning: Floats, backward: Floats, sideways: Floats
 ) -> Floats:
-    shorter = 1 - 0.25 * ease(going.imag / (speed + 1e-6), 0.3, 0.8)
+    shorter = 1 - 0.25 * backward
     walking = params.step_frequency * np.sqrt(speed / params.walk_speed)
     walking = np.maximum(walking, speed / (params.step_length * shorter))
     running = params.run_step_frequency * (speed / params.run_speed) ** 0.22
@@ -132,7 +147,7 @@ def _stance(
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
     lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
-    return duty, duty * lead * mix(1.04, 0.9, run)
+    return duty, duty * lead * mix(1.03, 1.0, run)
 
 
 def phase_of(gait: Gait) -> Floats:

@@ -11,11 +11,13 @@ from .gait import Gait
 from .leaps import hip_heights
 from .limb import span_at
 from .rotations import euler
-from .signals import RATE, TAU, clamp, cover, ease, highest, mix, smooth, spring
+from .signals import RATE, TAU, clamp, cover, ease, highest, mix, padded, smooth, spring
 from .space import flat, raised
 from .stance import Foot, Stances
 
 _STRAIGHTEST = math.radians(6)
+_GIVING = (0.3, 0.12)
+"""Radians that a knee has given by the time its foot leaves, walking and running."""
 # The knee through a walking stance, as shares of a stride (Bovi et al. 2011).
 _STANCE_AT = (0.0, 0.06, 0.13, 0.2, 0.3, 0.4, 0.5)
 _STANCE_KNEE = (0.7, 0.9, 1.0, 1.0, 1.0, 0.6, 0.6)
@@ -103,13 +105,14 @@ def _sway(gait: Gait, rhythm: Rhythm) -> Floats:
     gain = mix(
         clamp(2.3 - 1.85 * (gait.cadence - 1.44), 0.7, 2.2)
         * mix(0.6, 1.0, ease(rhythm.pace, 0.1, 0.5)),
-        0.4,
+        0.5,
         gait.run,
     )
     reach = np.minimum(
         params.lateral_shift * gain * (0.05 + gait.half_width / 3), 0.02 + 0.7 * gait.half_width
     )
-    drive = reach * rhythm.stepping * rhythm.wave(mix(0.35, 0.27, gait.run), 6)
+    going = smooth(padded(gait.stirring.astype(float), 0, 16)[16:], 12)
+    drive = reach * going * rhythm.stepping * rhythm.wave(mix(0.35, 0.29, gait.run), 6)
     return spring(drive * 1.08, params.lateral_shift_response / TAU, 1.0)
 
 
@@ -173,7 +176,7 @@ def _height(
     # A knee that is straight as its foot leaves, or meets another level, would have to snap.
     giving = stances.stride[stances.row] * stances.leaving(stances.row, gait.ticks) ** 4
     wary = ease(np.abs(stances.rise), 0.01, 0.1)[stances.row] * (1 - ease(stride, 0.1, 0.35))
-    straightest = straightest + mix(0.47, 0.15, run) * giving + 0.2 * wary
+    straightest = straightest + mix(*_GIVING, run) * giving + 0.2 * wary
     knee = np.maximum(
         mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5)), straightest
     )

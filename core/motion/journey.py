@@ -160,12 +160,17 @@ class Journey:
         if arrival(top) > tick + 0.5:
             metres = free.sum() * self._path.along[1]
             mean = metres * RATE / max(tick - self._start, 1)
-            speed = needed(top, 30.0) if arrival(30.0) <= tick else max(mean, top)
+            need = f"{space.real_speed(mean):.1f} m/s on average, too much for its starts and turns"
+            remedy = "acceleration, deceleration, turn_speed and run_speed"
+            if arrival(30.0) <= tick:
+                speed, most = (space.real_speed(v) for v in (needed(top, 30.0), top))
+                need, remedy = f"{speed:.1f} m/s, and it runs at {most:.1f} m/s", "run_speed"
+            elif tick <= self._start:
+                need, remedy = "a start before the beats ahead of it have ended", "their speed"
             raise InputError(
-                f"Beat {index + 1} cannot arrive on frame {space.frame_at(tick):g}: that needs at "
-                f"least {space.real_speed(speed):.1f} m/s, and run_speed is {space.real_speed(top):.1f} "
-                f"m/s. The earliest frame is {math.ceil(space.frame_at(arrival(top)))}. Arrive later, "
-                "or raise run_speed and acceleration."
+                f"Beat {index + 1} cannot arrive on frame {space.frame_at(tick):g}: that needs "
+                f"{need}. The earliest frame is {math.ceil(space.frame_at(arrival(top)))}. "
+                f"Arrive later, or raise {remedy}."
             )
         if first and not self._in_stride:
             self._delay += max(0, math.ceil(tick - arrival(_SLOWEST)))
@@ -173,7 +178,7 @@ class Journey:
 
     def _pace(self, cruise: Floats, params: Params) -> Pace:
         path, ground = self._path, self._ground
-        easing = round(RATE * self._params.speed_easing)
+        easing = 2 * round(RATE * self._params.speed_easing / 2)
         # Easing carries speed past a limit, so the slow stretches begin a little early.
         hurry = 1 + 0.95 * ease(cruise, 1.6, 3.0)
         stairs = -highest(-ground.stair_speed, 5) * hurry

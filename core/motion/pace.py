@@ -15,19 +15,25 @@ class Pace:
     along: Floats
     speed: Floats
     raw_ticks: Floats
-    """Before easing, which delays everything by half its length."""
+    """Before easing, which delays a start from rest by half its length."""
     easing: int
+    """An even number of ticks."""
 
     @property
     def duration(self) -> float:
-        return float(self.raw_ticks[-1] + self.easing)
+        return float(self.raw_ticks[-1] + self.easing / 2 + self._delay)
+
+    @property
+    def _delay(self) -> int:
+        return 0 if self.speed[0] else self.easing // 2
 
     def tick_at(self, along: Floats | float) -> Floats:
-        return np.asarray(np.interp(along, self.along, self.raw_ticks) + self.easing / 2)
+        return np.asarray(np.interp(along, self.along, self.raw_ticks) + self._delay)
 
     def distances(self) -> Floats:
         """On each tick from the first after the start until the end."""
-        ticks = np.arange(1, np.ceil(self.duration) + 1)
+        early = self.easing // 2 - self._delay
+        ticks = np.arange(1, np.ceil(self.duration) + early + 1)
         index = np.minimum(np.searchsorted(self.raw_ticks, ticks) - 1, len(self.along) - 2)
         span = (self.raw_ticks[index + 1] - self.raw_ticks[index]) / RATE
         time = np.minimum((ticks - self.raw_ticks[index]) / RATE, span)
@@ -37,7 +43,7 @@ class Pace:
         longer[: self.easing] = np.arange(-self.easing, 0) * self.speed[0] / RATE
         # A running mean turns each jump of acceleration into a ramp and loses no distance.
         eased = np.convolve(longer, np.full(self.easing + 1, 1 / (self.easing + 1)), "valid")
-        return np.asarray(eased[1:])
+        return np.asarray(eased[1 + early :])
 
 
 @dataclass(frozen=True, eq=False)

@@ -161,17 +161,18 @@ class Performance:
         self._curves.append(table)
 
     def _step(self, gait: Gait, earliest: float) -> None:
-        if not self.prints:
-            self.prints = first_prints(gait)
-            fresh = 0
-        else:
-            while self.prints[-1].lifted >= earliest and len(self.prints) > 2:
-                self.prints.pop()
-            fresh = len(self.prints)
+        under_way: list[Print] = []
+        while len(self.prints) > 2 and (last := self.prints[-1]).down > earliest + 3:
+            if last.lifted < earliest and last.leap:
+                break
+            under_way = [last, *under_way] if last.lifted < earliest else under_way
+            self.prints.pop()
+        fresh = len(self.prints)
+        self.prints = self.prints or first_prints(gait)
         feet = [next(one for one in reversed(self.prints) if one.side == side) for side in (0, 1)]
         for foot in feet:
             foot.up = math.inf
-        self.prints += Stepper(gait, self.actor.track, feet, earliest).steps()
+        self.prints += Stepper(gait, self.actor.track, feet, earliest).steps(under_way)
         seat(self.actor, gait, self.prints[fresh:])
         if self.actor.shot.pins:
             pin(self.actor, gait, dict(enumerate(self.visible_prints(), self._numbered)))

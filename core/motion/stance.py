@@ -95,6 +95,8 @@ class Stances:
         """Whether that rise is by steps, and not by a slope."""
         # A long foot on a short leg cannot roll as far.
         self._size = min(1.0, 0.17 / float(actor.limbs.ball.mean())) ** 0.8
+        ball = float(actor.limbs.ball.mean())
+        self._tiptoe = min(max(0.13 - ball, 0.0), 0.03) / max(actor.body.tip - ball, 0.08)
         self._landings(gait)
         self._departures(gait)
         lefts = int((self.side == 0).sum())
@@ -119,8 +121,12 @@ class Stances:
         dropped, climbed = ease(np.array([-self.rise, self.rise]), 0.04, 0.15) * self.stepped
         strike = mix(strike * (1 - climbed), _BALL_FIRST, np.maximum(dropped, self.leapt))
         uphill = clamp(-sole_on(self.normal, self.yaw).slope * 3)
-        self.strike = strike * self._size * (1 - uphill * (strike > 0))
-        planting = 1.25 * pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
+        self.strike = (
+            strike
+            * min(self._size, 0.09 / max(self._actor.body.heel, 0.01))
+            * (1 - uphill * (strike > 0))
+        )
+        planting = pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
         self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * (self.up - self.down))
 
     def _departures(self, gait: Gait) -> None:
@@ -149,6 +155,7 @@ class Stances:
         self._pivot = (twist - clamp(twist, -_MOST_TWIST, _MOST_TWIST)) * (
             np.abs(self.normal) < 0.3
         )
+        self._pivot *= [not one.cramped for one in self.prints]
         self._pivoting = np.maximum(np.minimum(self.up - self.down - self._planting, 36), 1e-3)
 
     def leaving(self, rows: Ints, ticks: Floats) -> Floats:
@@ -166,8 +173,10 @@ class Stances:
             (ticks - self.up[rows]) / self._pivoting[rows], -1, 0
         )
         sole = sole_on(self.normal[rows], yaw)
-        # At the very end the ball lifts too, and the foot leaves from the tips of its toes.
-        toe = np.maximum(-pitch, 0) * (1 - 0.3 * leaving**4)
+        # A foot with a short instep gains the reach that it lacks by leaving from its toe tips.
+        toe = np.maximum(-pitch, 0) * (
+            1 - self._tiptoe * clamp((ticks - self.up[rows]) / 4 + 1, 0, 2) ** 2
+        )
         offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch, toe)
         return Foot(
             self.ball[rows] + offset,

@@ -40,12 +40,13 @@ class _Shape:
 
 # Fitted to Bovi et al. 2011 (walking) and to the CMU motion capture database (running).
 _WALK = _Shape(0.08, 0.89, 0.27, 62, 0.93, 4, 0.11, 11)
-_RUN = _Shape(0.07, 0.75, 0.50, 99, 0.92, 23, 0.39, 36)
+_RUN = _Shape(0.07, 0.72, 0.50, 99, 0.92, 23, 0.40, 36)
 _APART = 0.11
 """Metres kept between the ankles as one passes the other."""
 _STRAIGHTEST = math.radians(3)
 _ROUGHNESS = np.array([1.0, -4.0, 6.0, -4.0, 1.0])
 _CALMING = 24
+_MOST_POINTED = math.radians(-98)
 
 
 class Swings:
@@ -232,6 +233,7 @@ class Swings:
             np.radians(self._shape("hang")) * size * ease(-start, 0, 0.7),
             -0.34 * rates[0] * lowest_at,
         )
+        lowest = np.maximum(lowest, np.minimum(start - 0.05, _MOST_POINTED))
         lowest_at = np.minimum(lowest_at, 2.5 * (start - lowest + 1e-3) / (np.abs(rates[0]) + 1e-3))
         highest_at = np.full(len(start), 0.93)
         highest = end - 0.5 * rates[1] * (1 - highest_at) + np.radians(7) * self._run * self._full

@@ -46,7 +46,8 @@ def trunk_of(actor: Actor, gait: Gait, rhythm: Rhythm, pelvis: Pelvis) -> Trunk:
     pitch += (
         params.trunk_inertia * 0.7 * bounce
         + 0.012 * gait.drifts["lean"] * awake
-        + 0.03 * clamp(rhythm.pace)
+        + 0.02
+        + 0.015 * clamp(rhythm.pace)
     )
     roll = (
         0.6 * saturate(gait.push.real / 9.81, params.max_turn_lean)
@@ -105,16 +106,16 @@ def trunk_of(actor: Actor, gait: Gait, rhythm: Rhythm, pelvis: Pelvis) -> Trunk:
 
 def _stoop(actor: Actor, gait: Gait) -> Floats:
     """The lean for stairs and slopes, and through the dips of a jump."""
-    stoop = math.radians(6) * clamp(gait.climb) + math.radians(1.5) * clamp(-gait.climb)
+    stoop = math.radians(7.5) * clamp(gait.climb) + math.radians(2.5) * clamp(-gait.climb)
     for leap in actor.track.leaps:
         if leap.end > gait.ticks[0] and leap.start < gait.ticks[-1]:
             depth, catch = (0.8 if leap.running else 2.3), leap.end - leap.land
             knots = [
                 (leap.start - 4, 0.0, 0.0),
                 (leap.liftoff - 14, depth * leap.dip, 0.0),
-                (leap.liftoff + 4, 0.04, 0.0),
-                (max(leap.land - 6, leap.liftoff + 5), 0.1, 0.004),
-                (leap.land + 0.3 * catch, 0.1 + 1.5 * leap.landing_dip, 0.0),
+                (leap.liftoff + 4, 0.08, 0.0),
+                (max(leap.land - 6, leap.liftoff + 5), 0.16, 0.004),
+                (leap.land + 0.3 * catch, 0.16 + 1.5 * leap.landing_dip, 0.0),
                 (leap.end, 0.0, 0.0),
             ]
             stoop = stoop + spline(gait.ticks, knots)
