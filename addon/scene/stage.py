@@ -57,7 +57,7 @@ def read_stage(
         ground=mesh_of(still) if walked else _LEVEL,
         fps=scene.render.fps / scene.render.fps_base,
         first_frame=first,
-        unit_scale=1.0 if scene.unit_settings.system == "NONE" else _unit_scale(scene),
+        unit_scale=metres_per_unit(scene),
         curves={n: _as_first_placed(curves[n], o, now, places) for n, o in named.curves.items()},
         tracks={n: places.get(o, now[o][None])[:, :3, 3].copy() for n, o in named.tracks.items()},
         surfaces={
@@ -110,7 +110,10 @@ class _Choice:
         ]
 
 
-def _unit_scale(scene: bpy.types.Scene) -> float:
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    """The scene's unit scale, which counts only where it has units."""
+    if scene.unit_settings.system == "NONE":
+        return 1.0
     """As typed: Blender keeps 0.001 as 0.0010000000475."""
     return float(f"{scene.unit_settings.scale_length:.7g}")
 

@@ -1,6 +1,7 @@
 """One character in the solver's space: what every stage reads."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from ..body import SIDES, Body
 from ..errors import InputError, suggest
 from ..shot import Shot
 from ..stage import Stage
-from ..terrain.routes import Walker
+from ..terrain.routes import Route, Unreachable, Walker, find_route
 from .space import Space
 from .survey import STEP, duck_over
 from .track import Track
 from .tuning import Tuning
 from .world import World
 
+_ADULT = 1.83
+_DETOUR = 15.0
+"""Metres beyond its own length within which a way takes moving ground into account."""
 SIGNS = np.array([[1.0], [-1.0]])
 """Towards the left and the right side, shaped to broadcast over ticks."""
 
@@ -90,11 +94,14 @@ class Actor:
             probe = point + np.array([0, 0, above])
             height = floor.heights(probe[None], above + params.ground_probe_depth)[0]
             if np.isfinite(height):
-                return np.array([point[0], point[1], height])
+                # What has a surface just above it is the underside of a floor.
+                probe[2] = height + STEP
+                return np.array([*point[:2], np.fmax(floor.heights(probe[None], STEP)[0], height)])
         x, y, z = self.scene_point(point, self.track.now)
         raise InputError(
             f"There is no ground under {name} at ({x:.4g}, {y:.4g}, {z:.4g}). Move it onto the "
-            "ground, add the mesh there to the ground, or raise ground_probe_depth."
+            "ground, add the mesh there to the ground, or raise ground_probe_height or "
+            "ground_probe_depth."
         )
 
     def scene_point(self, point: Floats, tick: float) -> Point:
@@ -113,10 +120,42 @@ class Actor:
 
         Sizes are rounded, so that similar characters share what has been searched.
         """
-        height = self.body.height * self.space.units
-        rounded = 2 ** (np.ceil(np.log2(height) * 8) / 8)
-        return Walker.of_height(float(rounded), jump=jumps)
+        adult = Walker.of_height(_ADULT * _rounded(self.space.units), jump=jumps)
+        height = _ADULT * _rounded(self.body.height * self.space.units / _ADULT)
+        # Arms that hang wide are drawn in for a door.
+        half_width = min(max(self.body.half_width, 0.2), 0.15 * self.body.height)
+        width = 0.25 * _rounded(half_width * self.space.units / 0.25)
+        # It is the legs that step, and that bend to duck.
+        stoop = max(adult.height - adult.duck_height, 0.2 * height)
+        return replace(
+            adult,
+            radius=width,
+            height=1.01 * height,
+            duck_height=max(1.01 * height - stoop, 2.5 * adult.step),
+        )
+
+    def route(self, start: Floats, goal: Floats, jumps: bool = False) -> Route:
+        """The way between two solver points, in scene units.
+
+        Moving ground counts where it is now. If that leaves no way, what moves is taken to be a
+        door that will have opened.
+        """
+        floor, ends = self.world.floor(self.track.now), np.array([start, goal])
+        ground = floor.around(ends, _DETOUR + float(np.linalg.norm(goal - start)))
+        start, goal = self.space.outward(ends)
+        try:
+            return find_route(ground, start, goal, self.walker(jumps))
+        except Unreachable:
+            if self.world.stage.movers:
+                with suppress(InputError):
+                    return find_route(floor.without_movers(), start, goal, self.walker(jumps))
+            raise
 
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
+
+
+def _rounded(size: float) -> float:
+    """The nearest of sixteen sizes to a doubling."""
+    return float(2 ** (round(np.log2(size) * 16) / 16))

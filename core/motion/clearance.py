@@ -5,12 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..terrain.growing import run_starts
 from .actor import Actor
+from .feelers import feel
+from .floor import Floor
 from .space import raised
 from .stance import Foot
+from .survey import SHIN, STEP
 
 _BERTH = 0.02
 """Metres kept ahead of the toes and behind the heel."""
+_HURDLE = 0.06
+"""Metres on each side of a thin obstacle at which a foot must be above it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,31 @@ def _ground_under(actor: Actor, places: Floats, passage: Passage) -> Floats:
     moments = np.maximum(passage.landing, 0) * bool(actor.world.stage.movers)
     for moment in np.unique(moments):
         group = moments == moment
-        heights = actor.world.floor(moment).heights(points[:, group].reshape(-1, 3), depth)
-        found[:, group] = heights.reshape(3, -1)
+        floor = actor.world.floor(moment)
+        heights = floor.heights(points[:, group].reshape(-1, 3), depth).reshape(3, -1)
+        hurdles = _hurdles(
+            floor, places[:, group], upper[group], passage.landing[group], passage.side[group]
+        )
+        found[:, group] = np.fmax(heights, hurdles)
     return np.where(np.isnan(found), lower - 1, found)
+
+
+def _hurdles(floor: Floor, places: Floats, upper: Floats, landing: Floats, side: Ints) -> Floats:
+    """(3, samples): the top of what a swing passes over, from before the toes to after the heel.
+
+    Points of the sole are a few centimetres apart on successive ticks, and would miss a board.
+    """
+    firsts = run_starts(2 * landing + side)
+    lasts = np.append(firsts[1:], len(side)) - 1
+    starts, ends = places[1, firsts], places[1, lasts]
+    met, shares, tops = feel(
+        floor, raised(starts, upper[firsts] + SHIN), raised(ends, upper[firsts] + SHIN), STEP - SHIN
+    )
+    found = np.full(places.shape, np.nan)
+    for swing, share, top in zip(met, shares, tops, strict=True):
+        span, way = slice(firsts[swing], lasts[swing] + 1), ends[swing] - starts[swing]
+        past = ((places[:, span] - starts[swing]) / way).real * abs(way) - share * abs(way)
+        over = np.abs(past) < _HURDLE
+        over[1] |= (past.max(axis=0) > 0) & (past.min(axis=0) < 0) & ~over.any(axis=0)
+        found[:, span] = np.where(over, upper[span] + SHIN + top, np.nan)
+    return found

@@ -1,5 +1,6 @@
 """Turns a run of moves into straight legs: found routes, curves and jumps on the way."""
 
+import cmath
 import math
 from dataclasses import dataclass, field, replace
 
@@ -8,11 +9,11 @@ import numpy as np
 from ..arrays import Floats
 from ..beats import Beat, Follow, Jump, MoveTo
 from ..errors import InputError, suggest
-from ..terrain.routes import Unreachable, find_route
+from ..terrain.routes import Unreachable
 from .actor import Actor
 from .leaps import Flight, flight
 from .path import Leg, simplified
-from .space import flat
+from .space import flat, raised
 
 _WAYPOINT_CUT = 0.4
 """Metres by which a point that is passed on the way may be missed."""
@@ -69,9 +70,10 @@ class Itinerary:
         if straight or floor.is_level:
             self._go(model, goal)
             return
-        ends = space.outward(self.here), space.outward(goal)
+        if self._pending and self._jumps_towards(goal):
+            self._jump_along(complex(flat(goal - self.here)), model)
         try:
-            route = find_route(floor.ground, *ends, self.actor.walker(jumps))
+            route = self.actor.route(self.here, goal, jumps)
         except Unreachable as error:
             error.problems = tuple(f"Beat {model.beat + 1}: {text}" for text in error.problems)
             raise
@@ -82,6 +84,25 @@ class Itinerary:
                 self._leap(leg, point, None)
             else:
                 self._go(leg, point)
+
+    def _jumps_towards(self, goal: Floats) -> bool:
+        """Whether a waiting jump can make straight for a goal, off a ledge or over a gap.
+
+        The way is then found from its landing. With a wall ahead, it jumps along the way instead.
+        """
+        here, offset = self.here, complex(flat(goal - self.here))
+        if abs(offset) < _SAME_PLACE:
+            return False
+        origins = here + np.array([[0, 0, 0.7], [0, 0, 1.4]])
+        way, reach = (
+            raised([offset / abs(offset)] * 2, 0.0),
+            min(abs(offset), _RUN_IN + self.legs[-1].speed),
+        )
+        return bool(
+            np.isinf(
+                self.actor.world.floor(self.actor.track.now).cast(origins, way, reach)[0]
+            ).all()
+        )
 
     def _curve(self, model: Leg, beat: Follow) -> None:
         actor, curves = self.actor, self.actor.world.stage.curves
@@ -123,7 +144,7 @@ class Itinerary:
         return self.legs[-back].end
 
     def _bends(self, offset: complex) -> bool:
-        return abs(np.angle(offset / (self._corner(1) - self._corner(2)))) > 0.3
+        return abs(cmath.phase(offset / (self._corner(1) - self._corner(2)))) > 0.3
 
     def _onward(self, direction: complex, distance: float, model: Leg) -> None:
         end = self._corner(1) + direction / abs(direction) * distance

@@ -1,74 +1,21 @@
 """Writes the track for live input, a tick at a time, from whatever state it is in."""
 
-import cmath
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..beats import Steer
 from ..errors import InputError
-from ..terrain.routes import find_route
-from ..terrain.steering import deflect
 from .actor import Actor
-from .gestures import crouch_for_duck
-from .pursuit import lay, survey_along
+from .outlook import LOOK_EVERY, Drive, View, look
+from .pursuit import lay
 from .signals import RATE, wrap
-from .space import flat, heading_of, raised
+from .space import flat, heading_of
 from .tuning import Params
 from .turning import ABOUT_TURN, ABOUT_TURN_GAIN, ROUTE_GAIN, slowdown
 
-_LOOK_EVERY = 15
-"""Ticks between looks at the ground ahead."""
 _DT = 1 / RATE
-
-
-@dataclass(slots=True)
-class Drive:
-    """The state of a steered root on one tick."""
-
-    place: complex
-    course: float
-    """The heading of its travel."""
-    heading: float
-    speed: float = 0.0
-    push: float = 0.0
-    swerve: float = 0.0
-    """The rate of turn of the course."""
-    spin: float = 0.0
-    """That of the heading, against the course where the two are tied."""
-    about: bool = False
-    """In an about-turn."""
-    corner: int = 0
-    """The point of the way that it is making for; past the last, it has arrived."""
-
-    @property
-    def velocity(self) -> complex:
-        return -1j * cmath.exp(1j * self.course) * self.speed
-
-    def copy(self) -> "Drive":
-        return Drive(
-            self.place,
-            self.course,
-            self.heading,
-            self.speed,
-            self.push,
-            self.swerve,
-            self.spin,
-            self.about,
-            self.corner,
-        )
-
-
-@dataclass(frozen=True)
-class _View:
-    """What the ground ahead allows."""
-
-    course: float | None = None
-    """A course that slides along a wall."""
-    top_speed: float = math.inf
-    free: float = math.inf
-    """Metres to a wall or an edge."""
 
 
 def _approach(error: float, rate: float, most: tuple[float, float], change: float) -> float:
@@ -128,13 +75,9 @@ class Steering:
     def _way_to(self, point: tuple[float, float, float]) -> list[complex]:
         actor = self._actor
         goal = actor.world.goal(np.array(point, float), actor.track.now)
-        floor = actor.world.floor(actor.track.now)
         try:
-            ends = (
-                actor.space.outward(actor.track.point()),
-                actor.space.outward(actor.grounded(goal, "the target")),
-            )
-            corners = actor.space.inward(find_route(floor.ground, *ends, actor.walker()).points[1:])
+            route = actor.route(actor.track.point(), actor.grounded(goal, "the target"))
+            corners = actor.space.inward(route.points[1:])
         except InputError:
             # A driver gets as near as the walls allow, and can see that for themselves.
             corners = goal[None]
@@ -143,17 +86,18 @@ class Steering:
     def run(self, ticks: int) -> None:
         """Extend the track under the present input."""
         actor, start = self._actor, len(self._drives) - 1
-        level, view = float(actor.track.point()[2]), _View()
+        level, view = float(actor.track.point()[2]), View()
         for offset in range(ticks):
             tick, drive = actor.track.now + offset, self._drives[-1].copy()
-            if offset % _LOOK_EVERY == 0:
+            if offset % LOOK_EVERY == 0:
                 params = actor.tuning.at(tick)
                 crouch = float(actor.track.crouch(np.array([tick + 20.0]))[0])
                 top = min(
                     actor.space.speed(self.beat.speed), max(params.run_speed, params.walk_speed)
                 )
                 top += (min(top, params.crouch_max_speed) - top) * crouch
-                view, level = self._look(drive, level, params)
+                wanted = self._wanted_course(drive), actor.space.speed(self.beat.speed)
+                view, level = look(actor, drive, level, wanted, params)
             arrived = drive.corner >= len(self._way)
             self._advance(drive, params, min(top, view.top_speed), view)
             view = (
@@ -180,60 +124,12 @@ class Steering:
         floor = np.where(np.arange(ticks) < ticks / 2, *floors)
         self._actor.track.extend(places, floor, drive.heading, aimed=self.beat.facing is not None)
 
-    def _look(self, drive: Drive, level: float, params: Params) -> tuple[_View, float]:
-        actor = self._actor
-        floor = actor.world.floor(actor.track.now)
-        if floor.is_level or (drive.speed == 0 and self.beat.speed == 0):
-            return _View(), level
-        fastest = drive.speed + params.acceleration * _LOOK_EVERY * _DT
-        reach = (
-            0.4 + fastest**2 / (1.7 * params.deceleration) + fastest * (params.speed_easing + 0.4)
-        )
-        found = floor.heights(raised([drive.place], level + 0.45), 0.95)[0]
-        level = float(found) if np.isfinite(found) else level
-        position, walker = actor.space.outward(raised(drive.place, level)), actor.walker()
-
-        def probe(course: float, metres: float) -> tuple[float, float]:
-            way = np.array([math.sin(course), -math.cos(course)])
-            way, free = deflect(floor.ground, position, way, metres * actor.space.units, walker)
-            return heading_of(complex(*way)), free / actor.space.units
-
-        wanted = self._wanted_course(drive)
-        course, free = probe(wanted, reach)
-        slides = abs(wrap(course - wanted)) > 1e-3
-        if slides or abs(wrap(drive.course - wanted)) > 0.05:
-            # Until it has come round, what counts is the room along the way it is really going.
-            free = reach
-            while free > 0.05:
-                onward, room = probe(drive.course, free)
-                if abs(wrap(onward - drive.course)) < 0.06:
-                    free = room
-                    break
-                free *= 0.6
-            free = free if free > 0.05 else 0.0
-        along = np.array([0.0, max(min(free, reach), 0.1)])
-        line = drive.place - 1j * cmath.exp(1j * drive.course) * (along - 0.6 * (along == 0))
-        ground, spacing = survey_along(actor, line, along + 0.6 * (along > 0), level)
-        hurry = 1.9 if actor.space.speed(self.beat.speed) > params.run_start_speed else 1.0
-        ducking = np.where(
-            crouch_for_duck(ground.duck, params) > 0.5, params.crouch_max_speed, np.inf
-        )
-        limits = np.minimum(
-            np.minimum(ground.stair_speed * hurry, ducking),
-            actor.space.speed(self.beat.speed) * ground.ease,
-        )
-        ahead = np.maximum(np.arange(len(limits)) * spacing - 0.6 - fastest * 0.5, 0)
-        top = float(np.sqrt(limits**2 + params.deceleration * ahead).min())
-        return _View(
-            course if slides else None, top, free if free < reach - 1e-6 else math.inf
-        ), level
-
     def _wanted_course(self, drive: Drive) -> float:
         if drive.corner < len(self._way):
             return heading_of(self._way[drive.corner] - drive.place)
         return drive.course if self._way else self._course
 
-    def _advance(self, drive: Drive, params: Params, top: float, view: _View) -> None:
+    def _advance(self, drive: Drive, params: Params, top: float, view: View) -> None:
         error = wrap(
             (self._wanted_course(drive) if view.course is None else view.course) - drive.course
         )
@@ -268,6 +164,7 @@ class Steering:
         )
         drive.swerve *= abs(error) > 1e-4 or abs(drive.swerve) > 1e-2
         drive.course += drive.swerve * _DT
+        drive.speed = min(drive.speed, view.safe_speed(drive))
         drive.place += drive.velocity * _DT
         self._face(drive, params)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints, Mask
 from ..body import Body
+from .feelers import feel
+from .floor import Floor
 from .signals import clamp, highest, smooth
 from .space import raised
-from .world import Floor
 
 SPACING = 0.04
 """Metres between samples of a line."""
@@ -21,6 +22,9 @@ _LONGEST_TREAD = 0.62
 _UP_CADENCE, _DOWN_CADENCE = 1.34, 1.57
 """Steps a second that people take on stairs."""
 _HEADROOM = 0.07
+SHIN = 0.06
+"""The height at which the ground is felt for thin things."""
+_CHORD = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +69,11 @@ def survey(
     kept = clamp(1 - 1.05 * (np.abs(smooth(slope, 15)) - 0.08), 0.4, 1.0)
     climb, speed = zeros.copy(), free.copy()
     footholds: list[float] = []
+    profile = _with_boards(floor, line, heights, is_edge)
+    is_edge |= np.diff(profile != heights)
     if is_edge.any():
         metres = np.append(0.0, np.cumsum(np.abs(np.diff(line))))
-        treads = _treads(np.flatnonzero(is_edge), heights, known, metres)
+        treads = _treads(np.flatnonzero(is_edge), profile, known, metres)
         holds = [hold for tread in treads for hold in tread.footholds(body)]
         footholds = np.interp(holds, metres, np.arange(count)).tolist()
         _mark_flights(treads, metres, climb, speed)
@@ -151,13 +157,39 @@ def _mark_flights(treads: list[_Tread], metres: Floats, climb: Floats, speed: Fl
         speed[span] = np.minimum(speed[span], going * cadence)
 
 
+def _chords(count: int) -> tuple[Ints, Ints]:
+    """The samples at both ends of short straight pieces of a line."""
+    firsts = np.arange(0, count - 1, _CHORD)
+    return firsts, np.minimum(firsts + _CHORD, count - 1)
+
+
+def _with_boards(floor: Floor, line: Floats, heights: Floats, is_edge: Mask) -> Floats:
+    """The heights with whatever stands between two samples, so that no foot is put across it."""
+    firsts, lasts = _chords(len(line))
+    even = ~np.logical_or.reduceat(is_edge, firsts)
+    firsts, lasts, points = firsts[even], lasts[even], raised(line, heights + SHIN)
+    met, shares, tops = feel(floor, points[firsts], points[lasts], STEP - SHIN)
+    profile = heights.copy()
+    profile[np.rint(firsts[met] + shares * (lasts - firsts)[met]).astype(int)] += SHIN + tops
+    return profile
+
+
 def duck_over(floor: Floor, body: Body, line: Floats, heights: Floats) -> Floats:
-    start = 0.6 * body.height
-    origins = raised(line[::2], heights[::2] + start)
+    """How far the head must come down at each sample of a line."""
+    start, (firsts, lasts) = 0.6 * body.height, _chords(len(line))
+    origins = raised(line[::4], heights[::4] + start)
     up = np.broadcast_to(np.array([0.0, 0.0, 1.0]), origins.shape)
     room = body.height + _HEADROOM - start
-    short = np.maximum(room - floor.cast(origins, up, room)[0], 0.0)
+    short = np.maximum(room - floor.cast(origins, up, room)[0], 0.0).repeat(4)[: len(line)]
+    runs = line[lasts] - line[firsts]
+    lanes = np.array([[-1j], [1j]]) * 0.05 * body.height * runs / (np.abs(runs) + 1e-9)
+    crowns = (raised(line[at] + lanes, heights[at] + body.height) for at in (firsts, lasts))
+    met, shares, drops = feel(
+        floor, next(crowns).reshape(-1, 3), next(crowns).reshape(-1, 3), -0.4 * body.height
+    )
+    at = np.rint(np.tile(firsts, 2)[met] + shares * np.tile(lasts - firsts, 2)[met]).astype(int)
+    np.maximum.at(short, at, _HEADROOM - drops)
     if not short.any():
-        return np.zeros(len(line))
+        return short
     # The head is down before the beam, and a bent body is longer from front to back.
-    return smooth(highest(np.repeat(short, 2)[: len(line)], 28), 14)
+    return smooth(highest(short, 28), 14)

@@ -11,32 +11,9 @@ import numpy as np
 from ..arrays import Floats
 from ..stage import Mover, Stage
 from ..terrain.ground import Ground, Plane
-from ..terrain.mesh import TriangleMesh, joined
+from ..terrain.mesh import TriangleMesh
+from .floor import Assembly, Floor, moved
 from .space import Space
-
-
-@dataclass(frozen=True, eq=False)
-class Floor:
-    """A Ground in the solver's space."""
-
-    ground: Ground
-    """In scene units, at rest relative to the solver's space."""
-    space: Space
-
-    @property
-    def is_level(self) -> bool:
-        return isinstance(self.ground, Plane)
-
-    def heights(self, points: Floats, depth: float) -> Floats:
-        found = self.ground.heights(self.space.outward(points), depth * self.space.units)
-        return np.asarray((found - self.space.origin[2]) / self.space.units)
-
-    def cast(self, origins: Floats, directions: Floats, reach: float) -> tuple[Floats, Floats]:
-        units = self.space.units
-        distances, normals = self.ground.cast(
-            self.space.outward(origins), directions, reach * units
-        )
-        return distances / units, normals
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +32,16 @@ class World:
         self.stage, self.space = stage, space
         self._rides = [_Ride(-np.inf, None, np.eye(4))]
         self._still = Floor(stage.ground, space)
+        grounds = [stage.ground, *(mover.ground for mover in stage.movers)] if stage.movers else []
+        self._meshes = [_as_mesh(ground, space) for ground in grounds]
 
     def floor(self, tick: float) -> Floor:
         """All the ground, as it lies on a tick."""
         if not self.stage.movers:
             return self._still
         undo = np.linalg.inv(self.carried(np.array([tick]))[0])
-        pieces = [_as_mesh(self.stage.ground, self.space).placed(undo)] + [
-            _as_mesh(mover.ground, self.space).placed(undo @ self._motion(mover, tick))
-            for mover in self.stage.movers
-        ]
-        return Floor(joined(pieces), self.space)
+        motions = np.array([self._motion(mover, tick) for mover in (None, *self.stage.movers)])
+        return Floor(Assembly.of(self._meshes, undo @ motions), self.space)
 
     def carried(self, ticks: Floats) -> Floats:
         """(ticks, 4, 4), in scene units."""
@@ -78,18 +54,18 @@ class World:
     def inward(self, points: Floats, ticks: Floats | float) -> Floats:
         """The solver's (n, 3) positions for scene points, at one tick or one each."""
         if self.stage.movers:
-            points = _moved(np.linalg.inv(self.carried(np.atleast_1d(ticks))), points)
+            points = moved(np.linalg.inv(self.carried(np.atleast_1d(ticks))), points)
         return self.space.inward(points)
 
     def outward(self, points: Floats, ticks: Floats | float) -> Floats:
         points = self.space.outward(points)
-        return _moved(self.carried(np.atleast_1d(ticks)), points) if self.stage.movers else points
+        return moved(self.carried(np.atleast_1d(ticks)), points) if self.stage.movers else points
 
     def goal(self, point: Floats, tick: float) -> Floats:
         """A point to go to. One on the ground being ridden, as first placed, goes with it."""
         mover = self._rides[-1].mover
         if mover is not None and self._bears(mover.ground, point[None])[0]:
-            point = _moved(self._motion(mover, tick), point)
+            point = moved(self._motion(mover, tick), point)
         return np.asarray(self.inward(point[None], tick)[0])
 
     def board(self, points: Floats, start: int) -> None:
@@ -100,7 +76,7 @@ class World:
         placed = self.outward(points, start)
         under = np.full(len(points), -1)
         for index, mover in enumerate(self.stage.movers):
-            first_placed = _moved(np.linalg.inv(self._motion(mover, start)), placed)
+            first_placed = moved(np.linalg.inv(self._motion(mover, start)), placed)
             under[self._bears(mover.ground, first_placed)] = index
         for offset in [0, *(np.flatnonzero(np.diff(under)) + 1)]:
             now = self.stage.movers[under[offset]] if under[offset] >= 0 else None
@@ -125,10 +101,6 @@ class World:
         above = np.minimum(below + 1, len(mover.motion) - 1)
         share = (rows - below)[:, None, None]
         return np.asarray(mover.motion[below] * (1 - share) + mover.motion[above] * share)
-
-
-def _moved(matrices: Floats, points: Floats) -> Floats:
-    return np.asarray((matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3])
 
 
 def _as_mesh(ground: Ground, space: Space) -> TriangleMesh:

@@ -36,6 +36,12 @@ def on_floor(mesh: TriangleMesh, point: Floats, walker: Walker, drop: float) -> 
     return best
 
 
+def underfoot(mesh: TriangleMesh, point: Floats, walker: Walker) -> Floats | None:
+    """The floor that someone at a point is on, with headroom or not; else the nearest with it."""
+    z = mesh.heights(point[None] + np.array([0, 0, walker.step]), 2 * walker.step)[0]
+    return on_floor(mesh, point, walker, math.inf) if np.isnan(z) else np.array([*point[:2], z])
+
+
 def ways_in(field: Field, point: Floats) -> dict[int, float]:
     """The nodes with room that are a sidestep from a floor point, and the price of each."""
     walker, (plan, z) = field.walker, field.to_cells(point)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Point
 from ..errors import InputError
-from .ends import on_floor, ways_in
+from .ends import on_floor, underfoot, ways_in
 from .field import WALL, Field, field_of
 from .ground import Ground, Plane
 from .leaps import line_up
@@ -84,10 +84,7 @@ def _over_open_ground(ground: Ground, start: Floats, goal: Floats, walker: Walke
 
 
 def _over_mesh(mesh: TriangleMesh, start: Floats, goal: Floats, walker: Walker) -> Route:
-    first, last = (
-        on_floor(mesh, start, walker, math.inf),
-        on_floor(mesh, goal, walker, walker.height),
-    )
+    first, last = underfoot(mesh, start, walker), on_floor(mesh, goal, walker, walker.height)
     if first is None:
         raise InputError(f"There is no ground under {_text(start)}. Start on a floor.")
     if last is not None and math.dist(first, last) > MOST_CELLS * walker.cell:

@@ -16,7 +16,10 @@ HEAD_ON = math.sin(math.radians(15))
 """A wall met more squarely than this stops a character instead of turning it."""
 BRINK = 0.85
 """Radii kept from a drop."""
+BERTH = 1.3
+"""How much more room than it needs it keeps while it slides along."""
 MOST_CELLS = 400
+_FAN = 32
 
 
 def deflect(
@@ -32,10 +35,9 @@ def deflect(
         return direction, reach
     field = field_of(ground, walker)
     plan, z = field.to_cells(np.asarray(position, float))
-    near = field.find(plan + DX[::-1] + 1j * DY[::-1], z, 1.5 * field.walker.step)
-    if (near == WALL).all():
+    node, at, way = _node_at(field, plan, z), complex(plan), way / abs(way)
+    if node == WALL:
         return direction, reach
-    node, at, way = int(near[(near != WALL).argmax()]), complex(plan), way / abs(way)
     cells = min(reach / field.cell, MOST_CELLS)
     free, slide = _look(field, node, at, way, cells)
     if slide:
@@ -44,6 +46,40 @@ def deflect(
             way, free = slide, further
     unit = np.array([way.real, way.imag, 0.0])[: len(direction)]
     return unit, reach if free >= cells else free * field.cell
+
+
+def surroundings(
+    ground: Ground, position: Floats, reach: float, walker: Walker
+) -> tuple[Floats, Floats]:
+    """x + iy from a position to points of the walls and drops in sight, and the room each needs."""
+    if isinstance(ground, TriangleMesh):
+        field = field_of(ground, walker)
+        plan, z = field.to_cells(position)
+        if (node := _node_at(field, plan, z)) != WALL:
+            fan = min(reach / field.cell, MOST_CELLS) * np.exp(
+                1j * np.arange(_FAN) * math.tau / _FAN
+            )
+            nodes = np.unique(trace(field, np.full(_FAN, node), np.round(fan))[0])
+            nodes = nodes[field.clearance(nodes) < 2 * field.walker.radius]
+            keep = walker.radius * np.where(field.drop[nodes], BRINK, 1)
+            return (field.obstacle[nodes] - plan) * field.cell, keep
+    return np.zeros(0, complex), np.zeros(0)
+
+
+def free_run(points: Floats, keep: Floats) -> Floats:
+    """How far along +x one can go before coming too near each point; infinite for a miss."""
+    # Passing a wall at arm's length, or at the distance that one already has, is not hitting it.
+    present = np.abs(points).min(initial=np.inf)
+    blocking = (points.real > 0) & (np.abs(points.imag) < np.minimum(0.93 * keep, 0.95 * present))
+    return np.where(
+        blocking, points.real - np.sqrt(np.maximum(keep**2 - points.imag**2, 0)), np.inf
+    )
+
+
+def _node_at(field: Field, plan: Floats, z: Floats) -> int:
+    """The node under a position or, if a wall fills that cell, one beside it."""
+    near = field.find(plan + DX[::-1] + 1j * DY[::-1], z, 1.5 * field.walker.step)
+    return int(near[(near != WALL).argmax()])
 
 
 def _look(
@@ -58,19 +94,16 @@ def _look(
     around = around[np.abs(field.obstacle[around] - field.plan[around]) < 4 * radius]
     points = (field.obstacle[around] - at) / way
     keep = radius * np.where(field.drop[around], BRINK, 1)
-    # Passing a wall at arm's length, or at the distance that one already has, is not hitting it.
-    present = np.abs(points).min(initial=np.inf)
-    blocking = (points.real > 0) & (np.abs(points.imag) < np.minimum(0.93 * keep, 0.95 * present))
-    distances = points.real - np.sqrt(np.maximum(keep**2 - points.imag**2, 0))
+    distances = free_run(points, keep)
     limit = reach if line[-1] != WALL else min(reach, abs(field.plan[floor[-1]] - at))
-    if not blocking.any() or distances[blocking].min() >= reach:
+    if distances.min(initial=np.inf) >= reach:
         return limit, 0
-    hit = np.flatnonzero(blocking)[distances[blocking].argmin()]
+    hit = distances.argmin()
     normal = _normal(points, points[hit], distances[hit])
     free = max(min(float(distances[hit]), limit), 0)
     if abs(normal.imag) < HEAD_ON:
         return free, 0
-    aim = reach + normal * max(keep[hit] - ((reach - points[hit]) / normal).real, 0)
+    aim = reach + normal * max(BERTH * keep[hit] - ((reach - points[hit]) / normal).real, 0)
     return free, complex(way * aim / abs(aim))
 
 

@@ -39,7 +39,7 @@ def test_head_on_it_stops_short(part, turned):
 def test_at_an_angle_it_slides_along_smoothly(part, heading, turned):
     path = drive(part, heading, turned)
     run = np.diff(path, axis=0)
-    assert -1.83 < path[:, 1].min() < -1.7
+    assert -1.83 < path[:, 1].min() < -1.65
     assert np.linalg.norm(run, axis=1).min() > 0.049
     assert np.abs(np.diff(np.unwrap(np.arctan2(run[:, 1], run[:, 0])))).max() < np.radians(12)
 

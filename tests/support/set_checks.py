@@ -103,7 +103,8 @@ def walk_figures(mesh, motion):
     crown = joints["head"] + pose.rotation("head")[:, :, 2] * (body.height - body.joints["head"][2])
     struck = crossings(mesh, pose.hips, joints["head"]) | crossings(mesh, joints["head"], crown)
     struck |= crossings(mesh, joints["upper_arm.L"], joints["upper_arm.R"])
-    struck[1:] |= crossings(mesh, pose.hips[:-1], pose.hips[1:])
+    for path in (pose.hips, crown):
+        struck[1:] |= crossings(mesh, path[:-1], path[1:])
     return {
         "sink": sinking(mesh, pose).max() / size,
         "hover": hover,
