@@ -8,7 +8,7 @@ from .lofts import ease
 from .materials import material
 
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
-_STONE = {"Set Stone": (0.27, 0.38, 0.5)}
+_STONE = {"Set Stone": (0.34, 0.46, 0.58)}
 _BOX = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 

@@ -91,7 +91,7 @@ def sheets() -> dict[str, Sheet]:
             spacing=1.2,
         ),
         "touch": Sheet(
-            Shot([rest, touch, rest]), between("touch", "release", 0.45), -58, 1.4, 6, pillar
+            Shot([rest, touch, rest]), between("touch", "release", 0.6), -112, 1.4, 6, pillar
         ),
         "sideways": Sheet(Shot([beats.MoveTo((3, 0, 0), facing=0, speed=0.5)]), stride, around=0),
         "stairs": Sheet(
@@ -198,7 +198,7 @@ def film(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[Image.Image
     pictures = []
     for frame, at in zip(frames, path, strict=True):
         scene.frame_set(int(frame), subframe=frame % 1)
-        look(scene, Vector(at) + Vector((0, -0.3, -0.08)), Euler(np.radians((80, 0, -68))), 8, 5.4)
+        look(scene, Vector(at) + Vector((0, -0.4, -0.08)), Euler(np.radians((80, 0, -97))), 8, 5.4)
         pictures.append(render(scene))
     return pictures
 

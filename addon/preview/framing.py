@@ -50,8 +50,8 @@ def _marks(armature: bpy.types.Object) -> _Marks:
     except InputError:
         bones = armature.data.bones
         ends = [armature.matrix_world @ at for b in bones for at in (b.head_local, b.tail_local)]
-        height = 1.3 * float(np.ptp(np.array(ends), axis=0).max()) if ends else 1.0
-        return _Marks(tuple(bones.keys()), False, height, height / 2)
+        extent = np.ptp(np.array(ends), axis=0) if ends else np.ones(3)
+        return _Marks(tuple(bones.keys()), False, 1.3 * float(extent.max()), float(extent[2]) / 2)
     thighs = (rig.roles["thigh.L"], rig.roles["thigh.R"])
     return _Marks(thighs, True, rig.body.height, float(rig.body.joints["hips"][2]))
 

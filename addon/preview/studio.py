@@ -15,7 +15,7 @@ from ...models.sets import add_floor
 from ..rigs import character_meshes
 from .framing import Subject
 
-_SKY = (0.075, 0.115, 0.17)
+_SKY = (0.018, 0.034, 0.068)
 _MADE = ("scenes", "objects", "meshes", "materials", "cameras", "worlds", "actions", "images")
 """The kinds of data that a preview makes for itself."""
 

@@ -61,6 +61,18 @@ def test_walls_are_cut_away_and_hidden_things_stay_hidden(scene, tmp_path):
     assert figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() > 0.68
 
 
+def test_an_armature_that_is_no_humanoid_is_followed_too(scene, tmp_path):
+    armature = traveller(scene)
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for bone in [bone for bone in bones if "Right" in bone.name]:
+        bones.remove(bone)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[60], views=["front"], size=TILE)
+    assert 0.5 < figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() < 0.85
+
+
 def test_a_video_has_every_frame_at_the_scenes_rate(scene, tmp_path):
     armature = traveller(scene)
     scene.frame_start, scene.frame_end, scene.render.fps = 3, 5, 30
