@@ -7,6 +7,7 @@ FEATURES = (
     "rigs",
     "hair",
     "ui",
+    "clips",
     "commands",
 )  # fmt: skip
 """The packages with `register` and `unregister`, in order. Only `register` imports them."""

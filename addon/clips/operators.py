@@ -1,0 +1,122 @@
+# mypy: disable-error-code="valid-type"
+"""The buttons of the Game Clips panel."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ...core.clips.description import description_path
+from ...core.clips.reading import DEFAULT_SET, chosen
+from ...core.errors import InputError
+from ...core.jobs.paths import output_problems
+from ...core.jobs.saving import replacing, writing
+from .. import keys
+from ..ui.operators.base import OnArmature, armature_in
+from ..ui.words import rpt_
+from .making import Progress, solve_set, write_actions, write_export
+from .settings import at_scene_rate, described, set_path, settings_of
+
+
+@contextmanager
+def _cursor(context: bpy.types.Context) -> Iterator[Progress]:
+    manager = context.window_manager
+    manager.progress_begin(0, 1)
+    try:
+        yield lambda _doing, done, total: manager.progress_update(done / total)
+    finally:
+        manager.progress_end()
+
+
+@contextmanager
+def _saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        text = rpt_("Cannot change '{path}': {reason}. Check the folder's permissions.")
+        raise InputError(text.format(path=path, reason=error.strerror or error)) from None
+
+
+def _typed_path(typed: str, suffixes: tuple[str, ...], default: str) -> Path:
+    path = Path(bpy.path.abspath(typed)).absolute()
+    if not typed or path.is_dir():
+        raise InputError(rpt_("Give the file a name."))
+    return path if path.suffix.lower() in suffixes else path.with_name(path.name + default)
+
+
+class GAITSMITH_OT_clips_make(OnArmature, bpy.types.Operator):
+    """Make clips as actions, in place of those made before. One clip alone also starts playing"""
+
+    bl_idname = "gaitsmith.clips_make"
+    bl_label = "Make All Actions"
+
+    clip: StringProperty(
+        name="Clip", description="The one clip to make; empty for all", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, armature = context.scene, armature_in(context)
+        clips = at_scene_rate(described(armature), scene)
+        solved = solve_set(scene, armature, clips, chosen(clips, [self.clip] if self.clip else []))
+        with _cursor(context) as progress:
+            actions = list(write_actions(solved, progress).values())
+        if self.clip and len(actions) == 1:
+            keys.assign(armature, actions[0])
+        for warning in solved.warnings:
+            self.report({"WARNING"}, warning)
+        self.report({"INFO"}, rpt_("Actions made: {count}").format(count=len(actions)))
+
+
+class GAITSMITH_OT_clips_export(OnArmature, ExportHelper, bpy.types.Operator):
+    """Save the character with every clip of the set for a game, and a JSON description beside it"""
+
+    bl_idname = "gaitsmith.clips_export"
+    bl_label = "Export Clips"
+    bl_options: set[str] = set()
+
+    filter_glob: StringProperty(default="*.glb;*.fbx", options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format", items=[(".glb", "glTF", ""), (".fbx", "FBX", "")], options={"HIDDEN"}
+    )
+
+    @property
+    def filename_ext(self) -> str:
+        return str(self.format)
+
+    def run(self, context: bpy.types.Context) -> None:
+        armature = armature_in(context)
+        path, clips = _typed_path(self.filepath, (".glb", ".fbx"), self.format), described(armature)
+        if problems := output_problems([path, description_path(path)], [set_path(armature)]):
+            raise InputError(*problems)
+        solved = solve_set(context.scene, armature, clips, None)
+        engine = armature.gaitsmith_clips.engine
+        with _saving(path), _cursor(context) as progress, writing() as outputs:
+            warnings = write_export(solved, path, engine, outputs, progress)
+        for warning in (*solved.warnings, *warnings):
+            self.report({"WARNING"}, warning)
+        self.report({"INFO"}, rpt_("Saved {path}").format(path=path))
+
+
+class GAITSMITH_OT_clips_copy_set(OnArmature, ExportHelper, bpy.types.Operator):
+    """Save a copy of the built-in clip set to edit, and use it for this character"""
+
+    bl_idname = "gaitsmith.clips_copy_set"
+    bl_label = "Copy Built-in Set"
+
+    filename_ext = ".toml"
+    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        path = _typed_path(self.filepath, (".toml",), ".toml")
+        if problems := output_problems([path], [DEFAULT_SET]):
+            raise InputError(*problems)
+        settings = settings_of(armature_in(context))
+        with _saving(path), replacing(path) as temporary:
+            temporary.write_bytes(DEFAULT_SET.read_bytes())
+        settings.set_file = str(path)
+
+
+CLASSES = (GAITSMITH_OT_clips_make, GAITSMITH_OT_clips_export, GAITSMITH_OT_clips_copy_set)

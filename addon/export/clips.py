@@ -1,0 +1,48 @@
+"""Writes one character with a set of clips."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.clips.clip import Clip
+from ...core.clips.engines import ENGINES
+from ...core.rig import Rig
+from ..scene.stage import metres_per_unit
+from .double import make_double
+from .formats import Format
+from .takes import take_of, travel_of
+from .workshop import workshop_for
+from .writing import write_file
+
+
+def export_clips(
+    path: Path,
+    scene: bpy.types.Scene,
+    character: tuple[bpy.types.Object, Rig],
+    clips: Mapping[str, Clip],
+    posed: Callable[[str], Floats],
+    *,
+    engine: str,
+    fps: float,
+    root_motion: bool,
+) -> tuple[str, tuple[str, ...]]:
+    """Returns the name of the root bone, and any warnings.
+
+    `posed` gives (frames, bones, 4, 4) of the rig's bones as a clip plays in place.
+    """
+    target, takes = Format(path, ENGINES[engine], metres_per_unit(scene)), []
+    metres = np.diag([target.unit_scale] * 3 + [1.0])
+    bones = {name: (metres @ posed(name)).astype(np.float32) for name in clips}
+    with workshop_for(scene) as shop:
+        shop.scene.render.fps, shop.scene.render.fps_base = round(fps), round(fps) / fps
+        double = make_double(shop, *character, target)
+        for name, clip in clips.items():
+            root = clip.root * target.unit_scale
+            travel = travel_of(root * root_motion, clip.heading * root_motion)
+            title = target.engine.clip_name(name, clip.loop)
+            takes.append(take_of(title, double.skeleton, bones.pop(name), travel, target.up))
+        write_file(shop, target, {double: takes}, scenery_moves=False)
+    return double.skeleton.names[0], double.warnings

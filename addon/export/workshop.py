@@ -1,0 +1,49 @@
+"""A scene that lasts as long as an export, so that the user's is not touched."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+import bpy
+
+
+@dataclass(eq=False)
+class Workshop:
+    """What is made here has a stand-in name, as its real one is taken in Blender."""
+
+    scene: bpy.types.Scene
+    real_names: dict[str, str] = field(default_factory=dict)
+    """By stand-in."""
+    made: list[bpy.types.ID] = field(default_factory=list)
+
+    def keep(self, block: bpy.types.ID, name: str) -> bpy.types.ID:
+        """Own a data-block, which the file will call `name`."""
+        self.made.append(block)
+        block.name = f"gs{secrets.token_hex(8)}"
+        self.real_names[block.name] = name
+        if isinstance(block, bpy.types.Object):
+            self.scene.collection.objects.link(block)
+        return block
+
+
+@contextmanager
+def workshop_for(source: bpy.types.Scene) -> Iterator[Workshop]:
+    """An empty scene with the settings of another. Operators act on it until the block ends."""
+    with ExitStack() as cleanup:
+        scene = source.copy()
+        shop = Workshop(scene)
+        cleanup.callback(bpy.data.batch_remove, shop.made)
+        shop.keep(scene, source.name)
+        for collection in list(scene.collection.children):
+            scene.collection.children.unlink(collection)
+        for obj in list(scene.collection.objects):
+            scene.collection.objects.unlink(obj)
+        layer = scene.view_layers[0]
+        if window := bpy.context.window:
+            # The glTF exporter turns the window to the scene that it writes.
+            cleanup.callback(setattr, window, "view_layer", window.view_layer)
+            cleanup.callback(setattr, window, "scene", window.scene)
+            window.scene, window.view_layer = scene, layer
+        with bpy.context.temp_override(scene=scene, view_layer=layer):
+            yield shop

@@ -1,0 +1,105 @@
+"""One finished clip: a body that stays in place, and the travel that goes with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Point
+from ..pose import Pose
+from ..rig.rotations import Z, about
+
+
+class Cue(NamedTuple):
+    """Something that a game may answer with a sound or dust."""
+
+    frame: float
+    kind: Literal["footstep", "foot_up", "liftoff", "land"]
+    side: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Scene units, Z up. It starts above the origin, facing -Y. Frames count from zero."""
+
+    pose: Pose
+    """As its root sees it: the root is still."""
+    root: Floats
+    """(frames, 3)"""
+    heading: Floats
+    """(frames,) radians."""
+    loop: bool = False
+    """The last frame is the first again."""
+    cues: tuple[Cue, ...] = ()
+    speed: float = 0.0
+    """m/s over the ground: of a start or stop, that of the loop which it joins."""
+    direction: float | None = None
+    """Degrees to the left, where it goes anywhere."""
+    facts: Mapping[str, float] = field(default_factory=dict)
+    """Further figures for its description, in metres."""
+
+    @staticmethod
+    def along(pose: Pose, root: Floats, heading: Floats) -> "Clip":
+        """Split a pose in the world into travel along a path, and all that is left."""
+        back = about(Z, -heading)
+        still = replace(
+            pose,
+            hips=np.einsum("fij,fj->fi", back, pose.hips - root),
+            rotations=back[:, None] @ pose.rotations,
+            root=np.zeros_like(root),
+            heading=np.zeros_like(heading),
+        )
+        return Clip(still, root - root[0], heading)
+
+    @property
+    def frames(self) -> int:
+        """Its length, which is one less than its samples."""
+        return len(self.root) - 1
+
+    def played(self, root_motion: bool, position: Point = (0, 0, 0), heading: float = 0.0) -> Pose:
+        """In the world, from a place and a heading in degrees."""
+        start = np.radians(heading)
+        root = np.array(position) + self.root @ about(Z, start).T * root_motion
+        headings = start + self.heading * root_motion
+        turn = about(Z, headings)
+        return replace(
+            self.pose,
+            hips=root + np.einsum("fij,fj->fi", turn, self.pose.hips),
+            rotations=turn[:, None] @ self.pose.rotations,
+            root=root,
+            heading=headings,
+        )
+
+    def closed(self) -> "Clip":
+        """A loop, with what little gap there was spread over the whole cycle."""
+        shares = np.linspace(0, 1, self.frames + 1)
+        return replace(self._drawn(-1, self.pose, shares), loop=True)
+
+    def starting_as(self, other: "Clip", frames: float) -> "Clip":
+        """Begin in another clip's first pose, and leave it over some frames."""
+        return self._drawn(0, other.pose, self._fade(frames)[::-1])
+
+    def ending_as(self, other: "Clip", frames: float) -> "Clip":
+        """End in another clip's first pose."""
+        return self._drawn(-1, other.pose, self._fade(frames))
+
+    def _fade(self, frames: float) -> Floats:
+        span = min(max(frames, 1), self.frames)
+        share = np.clip((np.arange(self.frames + 1) - self.frames) / span + 1, 0, 1)
+        return np.asarray(share**2 * (3 - 2 * share))
+
+    def _drawn(self, frame: int, target: Pose, shares: Floats) -> "Clip":
+        """Add shares of the difference between one frame and the first of `target`."""
+
+        def drawn(own: Floats, wanted: Floats) -> Floats:
+            return np.asarray(own + np.multiply.outer(shares, wanted[0] - own[frame]))
+
+        left, _, right = np.linalg.svd(drawn(self.pose.rotations, target.rotations))
+        pose = replace(
+            self.pose,
+            hips=drawn(self.pose.hips, target.hips),
+            rotations=left @ right,
+            finger_curl=drawn(self.pose.finger_curl, target.finger_curl),
+        )
+        return replace(self, pose=pose)

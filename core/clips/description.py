@@ -1,0 +1,71 @@
+"""The description of a set that is written beside its file, for a game to read."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..jobs.version import product_version
+from .clip import Clip
+from .engines import ENGINES
+from .spec import VERSION, ClipSet
+
+
+def description_path(path: Path) -> Path:
+    """The suffix stays in the name, so a .glb and an .fbx of one set have one each."""
+    return path.with_name(f"{path.name}.json")
+
+
+def describe(
+    clips: ClipSet, made: Mapping[str, Clip], unit_scale: float, engine: str, root: str | None
+) -> str:
+    """JSON in metres, seconds and degrees."""
+    described = {
+        name: {
+            "animation": ENGINES[engine].clip_name(name, clip.loop),
+            "do": clips.clips[name].do,
+            "gait": clips.clips[name].gait,
+            **_figures(clip, clips.fps, unit_scale),
+        }
+        for name, clip in made.items()
+    }
+    document = {
+        "version": VERSION,
+        "gaitsmith": product_version(),
+        "engine": engine,
+        "fps": clips.fps,
+        "root_motion": clips.root_motion,
+        "root_bone": root,
+        "clips": described,
+    }
+    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+def _figures(clip: Clip, fps: float, unit_scale: float) -> dict[str, Any]:
+    left, back, up = (clip.root[-1] - clip.root[0]) * unit_scale
+    events = [
+        {
+            "kind": cue.kind,
+            "side": cue.side,
+            "time": _rounded(cue.frame / fps),
+            "phase": round(cue.frame / clip.frames, 4),
+        }
+        for cue in clip.cues
+    ]
+    return {
+        "loop": clip.loop,
+        "frames": clip.frames,
+        "duration": _rounded(clip.frames / fps),
+        "speed": _rounded(clip.speed),
+        "direction": clip.direction,
+        "travel": {"forward": _rounded(-back), "left": _rounded(left), "up": _rounded(up)},
+        "turn": _rounded(np.degrees(clip.heading[-1])),
+        **{name: _rounded(value) for name, value in clip.facts.items()},
+        "events": events,
+    }
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 6) + 0.0

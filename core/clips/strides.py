@@ -1,0 +1,173 @@
+"""Clips that travel over level ground: loops, and the starts and stops that join them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..beats import MoveTo
+from ..errors import InputError
+from ..motion.gait import gait_over
+from ..motion.signals import RATE
+from .clip import Clip
+from .spec import GaitSpec
+from .standing import JOIN, STIRRING, rest, stand
+from .studio import Studio, cut, cycle, left_landings
+
+_STEADYING = 200
+"""Ticks at one speed after which nothing remembers the start, or foresees the stop."""
+_CRUISE = 3 * _STEADYING
+_FASTEST_WALK, _FASTEST = 2.4, 12.0
+"""m/s of the reference body. Past the first, a gait that should walk breaks into a run."""
+_LONGEST_STEP = 1.2
+"""How much longer than it would like a clip may step, to keep time with its family."""
+_FEWEST_FRAMES = 4
+
+
+@dataclass(frozen=True)
+class Way:
+    """How a clip travels."""
+
+    gait: GaitSpec
+    speed: float
+    """m/s."""
+    direction: float
+    """Degrees to the left."""
+
+    @property
+    def unit(self) -> Floats:
+        """(3,) of its direction, for a character that faces -Y."""
+        angle = math.radians(self.direction)
+        return np.round([math.sin(angle), -math.cos(angle), 0.0], 15) + 0.0
+
+
+@dataclass(frozen=True)
+class Metre:
+    """The timing that a family shares."""
+
+    frames: int
+    """Of one stride, which is two steps."""
+    duty: float | None
+    """The share of a stride that a foot is down; None leaves it to each clip."""
+
+
+def usual_speed(studio: Studio, gait: GaitSpec) -> float:
+    """The gait's own m/s, or else the style's at this body's size."""
+    params = studio.params
+    upright = params.run_speed if gait.run else params.walk_speed
+    speed = upright + (min(upright, params.crouch_max_speed) - upright) * gait.crouch
+    return gait.speed or round(studio.space.real_speed(speed), 2)
+
+
+def breaks_into_run(studio: Studio, way: Way) -> bool:
+    """Whether it was meant to walk, and is too fast for legs of this length to do so."""
+    return not way.gait.run and studio.space.speed(way.speed) > _FASTEST_WALK
+
+
+def metre_for(studio: Studio, family: Sequence[Way]) -> Metre:
+    """The timing of the clip that goes most nearly forward, hurried as far as the others need."""
+    lead = min(family, key=lambda way: way.unit[1])
+    cadences = {way: _Trip(studio, way).steady()[0] for way in family}
+    cadence = max(cadences[lead], max(cadences.values()) / _LONGEST_STEP)
+    longest = max(round(2 * RATE / cadence / studio.frame), _FEWEST_FRAMES)
+    # A step that the legs cannot reach is cut short by the solver, and would miss its frame.
+    for frames in range(longest, max(longest // 2, _FEWEST_FRAMES - 1), -max(longest // 20, 1)):
+        metre = Metre(frames, _Trip(studio, lead, Metre(frames, None)).steady()[1])
+        if all(_Trip(studio, way, metre).keeps_time() for way in family):
+            return metre
+    raise InputError(
+        f"No stride of whole frames at {studio.stage.fps:g} fps suits its speeds. Raise the fps, "
+        "or give clips of very different speeds a gait each."
+    )
+
+
+def move(studio: Studio, way: Way, metre: Metre) -> Clip:
+    """One stride, from a landing of the left foot to the next."""
+    trip = _Trip(studio, way, metre)
+    start = trip.landing_after(trip.cruising + _STEADYING)
+    length = way.speed * metre.frames / studio.stage.fps / studio.stage.unit_scale
+    ticks = start + studio.frame * np.arange(metre.frames + 1)
+    clip = cycle(trip.performance, ticks, way.unit * length).closed()
+    return replace(clip, speed=way.speed, direction=way.direction)
+
+
+def start(studio: Studio, way: Way, metre: Metre) -> Clip:
+    """From the idle's first pose to the loop's."""
+    trip, loop = _Trip(studio, way, metre), move(studio, way, metre)
+    end = trip.landing_after(trip.cruising + JOIN / 2)
+    clip = cut(trip.performance, studio.up_to(trip.ready, end))
+    clip = clip.starting_as(stand(studio, way.gait.crouch), STIRRING / studio.frame)
+    clip = clip.ending_as(loop, JOIN / studio.frame)
+    return replace(clip, speed=way.speed, direction=way.direction)
+
+
+def stop(studio: Studio, way: Way, metre: Metre) -> Clip:
+    """From the loop's first pose to the idle's."""
+    trip, period = _Trip(studio, way, metre), metre.frames * studio.frame
+    # Going a little further brings the braking to just after a landing of the left foot.
+    landing = trip.landing_after(trip.cruising + _STEADYING)
+    trip = _Trip(studio, way, metre, (landing + period / 4 - trip.braking) % period)
+    begin = trip.landing_after(trip.braking - 3 * period / 4)
+    clip = cut(trip.performance, studio.onward(begin, trip.performance.finish))
+    clip = clip.starting_as(move(studio, way, metre), JOIN / studio.frame)
+    clip = clip.ending_as(stand(studio, way.gait.crouch), JOIN / studio.frame)
+    return replace(clip, speed=way.speed, direction=way.direction)
+
+
+class _Trip:
+    """From rest along a straight line to rest, with a long stretch at an even speed."""
+
+    def __init__(self, studio: Studio, way: Way, metre: Metre | None = None, longer: float = 0):
+        space, params = studio.space, studio.params
+        speed = space.speed(way.speed)
+        if speed > _FASTEST:
+            raise InputError(
+                f"{way.speed:g} m/s is too fast for legs of this length. Use at most "
+                f"{space.real_speed(_FASTEST):.3g}, or check the model's scale."
+            )
+        self.performance = performance = studio.performance(**_manner(studio, way))
+        self.ready = rest(performance, way.gait.crouch)
+        changing = speed**2 / 2 * (1 / params.acceleration + 1 / params.deceleration)
+        length = changing + speed * ((_CRUISE + longer) / RATE + params.speed_easing)
+        x, y, _ = (way.unit * length * space.units).tolist()
+        facing = 0.0 if way.direction % 360 else None
+        performance.play([MoveTo((x, y, 0.0), straight=True, speed=way.speed, facing=facing)])
+        actor = performance.actor
+        speeds = np.abs(np.diff(actor.track.window(0, performance.now).place)) * RATE
+        self.cruising, self.braking = np.flatnonzero(speeds > 0.97 * speeds.max())[[0, -1]].tolist()
+        if metre:
+            self._period = metre.frames * studio.frame
+            actor.tempo = 2 * RATE / self._period / self.steady()[0]
+            actor.duty_shift = metre.duty - self.steady()[1] if metre.duty else 0.0
+
+    def steady(self) -> tuple[float, float]:
+        """Its cadence and duty at full speed."""
+        middle = (self.cruising + self.braking) // 2
+        gait = gait_over(self.performance.actor, middle - 80, middle + 80)
+        return float(gait.cadence[80]), float(gait.duty[80])
+
+    def landing_after(self, tick: float) -> float:
+        """Of the left foot."""
+        return next((down for down in left_landings(self.performance) if down > tick), math.inf)
+
+    def keeps_time(self) -> bool:
+        """Whether both feet land and lift on the metre."""
+        first, duty = self.landing_after(self.cruising + _STEADYING), self.steady()[1]
+        steps = [one for one in self.performance.prints if one.down >= first][:3]
+        times = (np.array([(one.down, one.up) for one in steps]) - first) / self._period
+        wanted = np.add.outer([0, 0.5, 1], [0, duty])
+        return len(steps) == 3 and bool(np.abs(times - wanted).max() < 1e-4)
+
+
+def _manner(studio: Studio, way: Way) -> dict[str, float]:
+    """Parameters that keep a brisk walk a walk and a slow run a run."""
+    if breaks_into_run(studio, way):
+        return {}
+    speed, params = studio.space.speed(way.speed), studio.params
+    if way.gait.run:
+        start = min(params.run_start_speed, speed - params.run_transition)
+    else:
+        start = max(params.run_start_speed, speed)
+    return {} if start == params.run_start_speed else {"run_start_speed": start}
