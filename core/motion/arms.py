@@ -66,11 +66,13 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
         + 0.14 * crouch
         + 0.13 * askew
     )
+    # The forearms come in towards the middle only where the chest leaves them room.
+    narrow = 1 - 0.75 * ease(actor.body.arm_clearance, 0.05, 0.3)
     sway = upper - centre - thrown
     return {
         "arm_forward": upper,
         "arm_out": outward - 0.1 * sway,
-        "arm_twist": (mix(0.12, 0.26, run) + mix(0.45, 0.3, run) * sway) * (1 - askew),
+        "arm_twist": (mix(0.12, 0.26, run) + mix(0.45, 0.3, run) * sway) * (1 - askew) * narrow,
         "elbow": elbow,
         "hand_twist": np.broadcast_to(mix(0.12, -0.05, run) + 0.2 * crouch, upper.shape),
         "wrist": wrist,

@@ -14,7 +14,7 @@ from .itinerary import Itinerary
 from .journey import Journey
 from .leaps import flight
 from .pursuit import pursue
-from .signals import RATE, spline, wrap
+from .signals import RATE, ease, spline, wrap
 from .space import MOST_TICKS, flat, heading_of, raised, too_long
 from .turning import ABOUT_TURN, steered, turn_ticks, turned
 
@@ -229,6 +229,8 @@ def _approach(
     x, y, z = actor.body.joints["upper_arm.R" if side else "upper_arm.L"]
     rise = min(abs(point[2] - here[2] - z), 0.8 * reach)
     apart = max(math.sqrt(reach**2 - rise**2) - y, actor.body.tip + 0.12)
+    # Crouching for something low brings the head forward.
+    apart += 0.15 * float(ease(here[2] + z - point[2], reach, 2 * reach))
     heading = heading_of(-outward)
     place = flat(point) + outward * apart - 0.7 * x * np.exp(1j * heading)
     level = here[2] if abs(point[2] - here[2] - z / 2) < z else point[2] - 0.7 * z

@@ -25,7 +25,11 @@ _EVEN = 0.01
 """Ground that stays this close to a plane under the whole foot needs no closer look."""
 _STEEPEST = 0.9
 _LONGEST_TOES = 0.12
-"""A foot that is longer than a tread is borne this far behind its tip, wherever it bends."""
+"""Toes longer than this may bear the foot by themselves, this far behind their tip."""
+_OVERHANG = np.array([0.3, 0.12, 0.07, 0.04])
+"""The cost of each probe round the ball being past an edge: the first is worth another tread."""
+_ENDS = [0, 1, -3, -2, -1]
+"""The probes just beyond the heel and the toes."""
 _VOID = 10.0
 _SWEEP = np.exp(1j * np.radians([-75, -35, 35, 75]))
 
@@ -57,9 +61,7 @@ class Footing:
     ) -> None:
         self._body, self._floor = actor.body, floor
         self._at, self._forward, self._levels = at, forward, levels
-        ball, tip = float(actor.limbs.ball.mean()), actor.body.tip
-        self.ball = max(min(ball, 0.75 * tip), tip - _LONGEST_TOES)
-        """How far ahead of the ankle the foot must be borne."""
+        self.ball = min(float(actor.limbs.ball.mean()), 0.75 * actor.body.tip)
         self._half = 0.45 * actor.body.foot_width
         self._above = float(np.mean(params.foot_probe_height))
         self._below = float(np.mean(params.foot_probe_depth))
@@ -110,34 +112,41 @@ class Footing:
 
     def _along(self, rows: Ints, sideways: Floats, most: int) -> tuple[Floats, Floats]:
         """Try each foot at every shift along itself, and return its cheapest seat and the cost."""
-        heel, tip = (int(length / _GRAIN - 0.3) for length in (self._body.heel, self._body.tip))
-        ankle, ball = heel + 3, heel + 3 + max(round(self.ball / _GRAIN), 2)
-        span = max(ankle + tip + 5, ball + 3)
+        heel, tip = (round(length / _GRAIN) for length in (self._body.heel, self._body.tip))
+        ankle, ball = heel + 2, heel + 2 + max(round(self.ball / _GRAIN), 2)
+        toes = max(ball, ankle + tip - round(_LONGEST_TOES / _GRAIN))
+        span = max(ankle + tip + 4, ball + 3)
         ahead = (np.arange(span + 2 * most) - ankle - most) * _GRAIN
         offsets = (ahead + 1j * self._half * np.array([[0], [1], [-1]])).ravel()
         lanes = self._heights(rows, offsets + 1j * sideways[:, None]).reshape(len(rows), 3, -1)
         # (lane, print, shift, probe along the foot)
         middle, left, right = sliding_window_view(lanes.swapaxes(0, 1), span, axis=2)
-        broken = np.abs(np.diff(middle[..., ankle : ball + 1])).max(axis=2) > _LEDGE
-        slopes = (middle[..., ball] - middle[..., ankle]) / ((ball - ankle) * _GRAIN) * ~broken
-        slopes = clamp(slopes, -_STEEPEST, _STEEPEST)
-        lefts, rights = left[..., ball] - middle[..., ball], middle[..., ball] - right[..., ball]
-        banks = (lefts + rights) / (2 * self._half) * (np.abs(lefts - rights) < _EVEN)
-        banks = clamp(banks, -_STEEPEST, _STEEPEST)
-        sole = middle[..., ball, None] + slopes[..., None] * (np.arange(span) - ball) * _GRAIN
-        tilt = (banks * self._half)[..., None]
-        poke = np.maximum(np.maximum(left - tilt, right + tilt), middle) - sole
-        hangs = middle - sole < -_LEDGE
-        inside = clamp(poke[..., ankle - heel : ankle + tip + 1].max(axis=2), 0, 0.3)
-        inside = clamp(2 * (inside - _EVEN), 0, inside)
+        slopes, banks = self._tilts(
+            middle[..., ankle : ball + 1], left[..., ball], right[..., ball]
+        )
+        rises = slopes[..., None] * (np.arange(span) - ankle) * _GRAIN
+        under, tilt = middle - rises, (banks * self._half)[..., None]
+        # The sole is rounded: its sides are shorter than its middle.
+        sides = (np.maximum(left - tilt, right + tilt) - rises)[..., 4 : ankle + tip - 1]
+        borne = under[..., max(ball - 3, ankle) : toes + 1].max(axis=2)
+        inside = np.maximum(under[..., 2 : ankle + tip + 1].max(axis=2), sides.max(axis=2)) - borne
+        inside = clamp(2 * (inside - _EVEN), 0, np.minimum(inside, 0.3))
+        hangs = under < borne[..., None] - _LEDGE
         shifts = np.arange(-most, most + 1) * _GRAIN
         cost = np.abs(shifts) + 10 * np.minimum(inside, 0.06)
-        cost += 0.15 * (poke.max(axis=2) > 2 * _LEDGE)
-        cost += 0.25 * hangs[..., ball - 2 : ball + 2].sum(axis=2)
+        cost += 0.03 * (under > borne[..., None] + 2 * _LEDGE)[..., _ENDS].sum(axis=2)
+        cost += np.min([hangs[..., at - 2 : at + 2] @ _OVERHANG for at in {ball, toes}], axis=0)
         cost += 0.6 * _GRAIN * hangs[..., :ball].sum(axis=2)
-        cost += 2.0 * clamp(np.abs(middle[..., ball] - self._levels[rows, None]) - 0.28)
+        away = np.abs(borne + rises[..., ball] - self._levels[rows, None])
+        cost += 2.0 * clamp(away - 0.28)
         best = np.arange(len(rows)), cost.argmin(axis=1)
-        height = sole[..., ankle][best] + inside[best]
-        return np.array([shifts[best[1]] + 1j * sideways, height, slopes[best], banks[best]]), cost[
-            best
-        ]
+        seats = shifts[best[1]] + 1j * sideways, (borne + inside)[best], slopes[best], banks[best]
+        return np.array(seats), cost[best]
+
+    def _tilts(self, arch: Floats, left: Floats, right: Floats) -> tuple[Floats, Floats]:
+        """The slope from ankle to ball and the bank across the ball; level across an edge."""
+        broken = np.abs(np.diff(arch)).max(axis=2) > _LEDGE
+        slopes = (arch[..., -1] - arch[..., 0]) / ((arch.shape[2] - 1) * _GRAIN) * ~broken
+        even = np.abs(left + right - 2 * arch[..., -1]) < _EVEN
+        banks = (left - right) / (2 * self._half) * even
+        return clamp(slopes, -_STEEPEST, _STEEPEST), clamp(banks, -_STEEPEST, _STEEPEST)

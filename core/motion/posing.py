@@ -1,7 +1,5 @@
 """From the body's curves at some moments to the rotation of every joint. Keeps no state."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from ..arrays import Floats
@@ -9,15 +7,11 @@ from ..body import SIDES, Body
 from ..pose import Pose
 from .actor import SIGNS, Actor
 from .limb import solve_limb
-from .rotations import cross, dot, euler, square_to, towards, unit
-from .signals import clamp, mix, saturate
+from .reaching import Channels, Turns, reach_out
+from .rotations import euler
+from .signals import clamp
 from .space import raised
 from .stance import Sole, ankle_from_ball
-from .touching import FULL_REACH
-
-Channels: TypeAlias = dict[str, Floats]
-Turns: TypeAlias = dict[str, Floats]
-"""Rotations by role; those of a limb's part are under its bare name, as (2, frames, 3, 3)."""
 
 
 def pose_of(actor: Actor, body: Body, channels: Channels, ticks: Floats) -> Pose:
@@ -107,49 +101,5 @@ def _arms(body: Body, channels: Channels, turns: Turns) -> Turns:
     for side in (0, 1):
         touching = np.flatnonzero(channels["touch"][side] > 1e-6)
         if len(touching):
-            _touch(body, channels, turns | arms, side, touching)
+            reach_out(body, channels, turns | arms, side, touching)
     return arms
-
-
-def _shoulder(body: Body, hips: Floats, turns: Turns, side: int, frames: Floats) -> Floats:
-    position, role = hips.copy(), f"upper_arm.{SIDES[side]}"
-    while (parent := body.parents[role]) is not None:
-        turn = turns["shoulder"][side] if parent.startswith("shoulder") else turns[parent]
-        position += turn[frames] @ (body.joints[role] - body.joints[parent])
-        role = parent
-    return position
-
-
-def _touch(body: Body, channels: Channels, turns: Turns, side: int, frames: Floats) -> None:
-    """Bring one arm's free rotations, on some frames, towards a palm on a surface."""
-    name, sign, up = SIDES[side], 1 - 2 * side, np.array([0.0, 0.0, 1.0])
-    weight = clamp(channels["touch"][side, frames])[:, None]
-    palm, normal = channels["palm"][:, side, frames].T, unit(channels["normal"][:, side, frames].T)
-    shoulder = _shoulder(body, channels["hips"].T[frames], turns, side, frames)
-    lengths = (
-        body.length(f"upper_arm.{name}", f"forearm.{name}"),
-        body.length(f"forearm.{name}", f"hand.{name}"),
-    )
-    upper, forearm, hand = (turns[part][side, frames] for part in ("upper_arm", "forearm", "hand"))
-    ahead = raised(-1j * np.exp(1j * channels["chest"][0, frames]), 0.0)
-    # Fingers point up a wall and onward along a rail.
-    fingers = square_to(0.5 * unit(palm - shoulder) + 0.9 * up + 0.8 * ahead, normal)
-    x = sign * normal
-    resting = np.stack([x, cross(-fingers, x), -fingers], axis=-1)
-    wanted = palm + body.palm[1] * normal - body.palm[0] * fingers - shoulder
-    free = -lengths[0] * upper[..., 2] - lengths[1] * forearm[..., 2]
-    # The hand comes in from off the surface, on a slightly bowed path.
-    reach = mix(free, wanted, weight) + 0.28 * weight * (1 - weight) * normal
-    span, longest = np.sqrt(dot(reach, reach)), mix(1.0, FULL_REACH, weight) * sum(lengths)
-    give = 0.02 * weight * sum(lengths)
-    reach *= np.minimum(
-        span, longest - give + saturate(np.maximum(span - longest + give, 0), give)
-    ) / (span + 1e-12)
-    along = unit(reach)
-    elbow = square_to(cross(upper[..., 0], unit(free)), along)
-    outward = sign * cross(up + 0 * ahead, ahead)
-    elbow = square_to(mix(elbow, 0.25 * outward - up - 0.45 * ahead, weight), along)
-    new_upper, new_forearm = solve_limb(reach, cross(along, elbow), lengths, -1)
-    carried = new_forearm @ forearm.swapaxes(-1, -2) @ hand
-    turns["upper_arm"][side, frames], turns["forearm"][side, frames] = new_upper, new_forearm
-    turns["hand"][side, frames] = towards(carried, resting, weight[:, 0])

@@ -39,14 +39,8 @@ def cross(one: Floats, other: Floats) -> Floats:
     return np.asarray(one[..., after] * other[..., before] - one[..., before] * other[..., after])
 
 
-def towards(start: Floats, end: Floats, share: Floats) -> Floats:
-    """Part of the shortest turn between two rotations; `share` is (...,)."""
-    turn = start.swapaxes(-1, -2) @ end
-    skew = (turn - turn.swapaxes(-1, -2)) / 2
-    sine = np.sqrt((skew**2).sum((-1, -2)) / 2)
-    angle = share * np.arctan2(sine, (np.trace(turn, axis1=-2, axis2=-1) - 1) / 2)
-    skew /= np.maximum(sine, 1e-12)[..., None, None]
-    angle = angle[..., None, None]
-    return np.asarray(
-        start @ (np.eye(3) + np.sin(angle) * skew + (1 - np.cos(angle)) * skew @ skew)
-    )
+def swing_between(start: Floats, end: Floats) -> Floats:
+    """The shortest turn from one unit vector to another, as two reflections."""
+    halfway = unit(start + end)
+    first, second = (np.eye(3) - 2 * v[..., :, None] * v[..., None, :] for v in (start, halfway))
+    return np.asarray(second @ first)

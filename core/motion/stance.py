@@ -152,8 +152,10 @@ class Stances:
         self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * (self.up - self.down))
         self._lifting = np.maximum(self._lifting, 1e-3)
         twist = gait.stance_heading[index] - self.yaw
-        self._pivot = (twist - clamp(twist, -_MOST_TWIST, _MOST_TWIST)) * (
-            np.abs(self.normal) < 0.3
+        self._pivot = (
+            (twist - clamp(twist, -_MOST_TWIST, _MOST_TWIST))
+            * (np.abs(self.normal) < 0.3)
+            * self._actor.limbs.has_toes
         )
         self._pivot *= [not one.cramped for one in self.prints]
         self._pivoting = np.maximum(np.minimum(self.up - self.down - self._planting, 36), 1e-3)

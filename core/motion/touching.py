@@ -10,14 +10,12 @@ from .actor import Actor
 from .gait import Gait
 from .gestures import arm_length, nearest_on, surface_named
 from .hips import Pelvis
-from .rotations import euler, unit
-from .signals import RATE, ease, glide, mix, smooth
+from .reaching import FULL_REACH, SHRUG, wrist_for
+from .rotations import dot, euler, unit
+from .signals import RATE, clamp, ease, glide, mix, smooth
 from .space import flat, raised
 from .track import Reach
 from .trunk import Trunk
-
-FULL_REACH = 0.97
-"""The share of its length that an arm is ever stretched to."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +58,10 @@ class Touches:
         )
         first, last = self.gait.index(np.array([contact, release]))
         held = np.clip(np.arange(len(ticks)), first, last)
-        # On its way there and back the hand travels with the body.
-        carried = (root - root[held]) * ease(1 - weight, 0, 0.5)[:, None]
+        # On its way the hand goes with the body, and it meets the surface at the palm's own speed.
+        moves = [np.linalg.norm(np.gradient(path, axis=0), axis=1) for path in (palm, root)]
+        sliding = clamp(moves[0] / (moves[1] + 1e-9))[held]
+        carried = (root - root[held]) * mix(sliding, 1.0, ease(1 - weight, 0, 0.5))[:, None]
         share = (weight / np.maximum(weight + self.weight[side] * (1 - weight), 1e-9))[:, None]
         share[self.weight[side] == 0] = 1.0
         self.palm[side] = mix(self.palm[side], palm[held] + carried, share)
@@ -101,16 +101,14 @@ def _commanded(touches: Touches, reach: Reach, shoulder: Floats, root: Floats) -
     travelled = gait.travel.place - flat(actor.track.point(round(reach.contact)))
     if reach.slides and np.abs(travelled[gait.ticks > reach.contact]).max(initial=0) > 0.01:
         rise = root[:, 2] - actor.track.point(round(reach.contact))[2]
-        wanted = (
-            palm
-            + raised(travelled, rise) * ease(gait.ticks, reach.contact, reach.contact + 30)[:, None]
-        )
+        wanted = palm + raised(travelled, rise)
         found, normals = _projected(actor, reach, wanted)
-        lost = ~np.isfinite(found).all(axis=1)
+        # Past the end of a surface, its nearest point is no longer straight under the hand.
+        aside = found - wanted - normals * dot(found - wanted, normals)
+        lost = ~(np.linalg.norm(aside, axis=1) < 0.12) | ~(normals @ reach.normal > 0.3)
         found[lost], normals[lost] = wanted[lost], reach.normal
         palm, normal = _steadied(found), unit(_steadied(normals))
-    longest = FULL_REACH * arm_length(actor) + 0.4 * actor.body.palm[0]
-    beyond = np.linalg.norm(palm - shoulder, axis=1) > longest
+    beyond = _stretch(touches, palm, normal, shoulder) > FULL_REACH - 0.015
     if (
         gait.ticks[0] <= reach.contact < gait.ticks[-1]
         and beyond[gait.index(np.array(reach.contact))]
@@ -121,11 +119,19 @@ def _commanded(touches: Touches, reach: Reach, shoulder: Floats, root: Floats) -
         )
     leaving = np.flatnonzero((lost | beyond) & (gait.ticks > reach.contact + 4))
     release = (
-        min(reach.release, max(gait.ticks[leaving[0]] - 3, reach.contact))
+        min(reach.release, max(gait.ticks[leaving[0]] - 5, reach.contact))
         if len(leaving)
         else reach.release
     )
     touches.add(reach.side, (reach.start, reach.contact, release), palm, normal, root)
+
+
+def _stretch(touches: Touches, palm: Floats, normal: Floats, shoulder: Floats) -> Floats:
+    """The share of its length that an arm needs, with the collarbone's help."""
+    actor, ahead = touches.actor, raised(-1j * np.exp(1j * touches.gait.travel.heading), 0.0)
+    wrist, _ = wrist_for(actor.body, palm, normal, shoulder, ahead)
+    shrug = 0.5 * SHRUG * ("shoulder.L" in actor.body.joints)
+    return np.asarray((np.linalg.norm(wrist - shoulder, axis=1) - shrug) / arm_length(actor))
 
 
 def _projected(actor: Actor, reach: Reach, wanted: Floats) -> tuple[Floats, Floats]:
@@ -149,16 +155,26 @@ def _in_passing(touches: Touches, name: str, side: int, shoulder: Floats, root: 
         smooth(flat(shoulder) - gait.travel.place, 25) + gait.travel.place,
         smooth(shoulder[:, 2], 25),
     )
-    easy = steady + raised(left * arm * (0.2 * sign - 0.3j), -0.5 * arm)
+    easy = steady + raised(left * arm * (0.2 * sign - 0.22j), -0.45 * arm)
     found, normals = nearest_on(actor, surface_named(actor, name), easy, 1.3 * arm)
     known = np.isfinite(found).all(axis=1)
     found[~known], normals[~known] = easy[~known], 0.0
-    beside = sign * (flat(found - root) * left.conj()).real > 0.15
-    near = (
-        np.linalg.norm(found - steady, axis=1) < params.touch_max_reach * arm + actor.body.palm[0]
+    # A palm goes on the face that is passed, also at its edges, and never on the end met head on.
+    passed = np.flatnonzero(known & (np.abs((flat(normals) * left.conj()).imag) < 0.7))
+    if not len(passed):
+        return
+    normals = np.stack(
+        [np.interp(gait.ticks, gait.ticks[passed], axis) for axis in normals[passed].T], axis=1
     )
-    usable = known & beside & near & (gait.run < 0.5) & (touches.weight[side] == 0)
     palm, normal = _steadied(found), unit(_steadied(normals))
+    aside = flat(found - easy) * left.conj()
+    beside = (sign * (flat(found - root) * left.conj()).real > 0.15) & (np.abs(aside.imag) < 0.3)
+    # An arm hangs nearly straight to a low rail without any effort.
+    most = np.minimum(
+        params.touch_max_reach * (1 + 0.16 * ease(normal[:, 2], 0.3, 0.7)), FULL_REACH - 0.02
+    )
+    usable = known & beside & (_stretch(touches, palm, normal, steady) < most)
+    usable &= (gait.run < 0.5) & (touches.weight[side] == 0)
     reaching, rested = RATE * params.touch_reach_time, -math.inf
     moved = np.cumsum(gait.speed) / RATE
     for first, last in np.flatnonzero(np.diff(np.concatenate([[0], usable, [0]]))).reshape(-1, 2):

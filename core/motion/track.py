@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..terrain.ground import Surface
-from .signals import RATE, clamp, ease
+from .signals import RATE, ease
 from .tape import Tape
 
 RUN_UP = 180
@@ -164,4 +164,4 @@ class Track:
                 amount[:] = wanted
             elif start < ticks[-1]:
                 amount += (wanted - amount) * ease(ticks, start, end)
-        return np.asarray(clamp(amount))
+        return amount
