@@ -15,6 +15,8 @@ MOST_NESTING = 16
 _KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(rf"(?m)(?:^|[{{,\[])(?:{_KEY}\.){{{2 * MOST_NESTING}}}")
 """A dotted key that nests too deep. Parsing one takes time by the square of its length."""
+_LONG_NUMBER = re.compile(r"\b0[xob][0-9a-fA-F_]{1000}")
+"""Python refuses to read such a decimal, but reads these and then refuses to print them."""
 _SLIPS = (
     (r"^```", "Remove the lines of ``` round it."),
     (r"[\u201c\u201d]|[=:,\[] *[\u2018\u2019]", "Replace its curly quotes with straight ones."),
@@ -38,6 +40,8 @@ def read_document(path: Path) -> dict[str, Any]:
     too_deep = InputError(f"{path.name} nests more than {MOST_NESTING} levels deep. Flatten it.")
     if not is_json and _LONG_KEY.search(text):
         raise too_deep
+    if not is_json and _LONG_NUMBER.search(text):
+        raise InputError(f"{path.name} holds a number of over 1,000 digits. Correct it.")
     try:
         document = json.loads(text, object_pairs_hook=_unique) if is_json else tomllib.loads(text)
     except RecursionError:

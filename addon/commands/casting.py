@@ -16,6 +16,8 @@ from ...core.stage import Stage
 from ...core.terrain.ground import Plane
 from ...models.mannequin import add_mannequin
 from ..baking import check_writable
+from ..crowd.populating import area_shots
+from ..crowd.settings import crowds_in
 from ..files import import_model, pick_armature
 from ..rigs import read_rig, store_mapping, stored_mapping
 from ..scene import read_stage
@@ -90,20 +92,23 @@ def find_hair(scene: bpy.types.Scene, job: Job, problems: list[str]) -> None:
 def stage_for(scene: bpy.types.Scene, job: Job, actors: list[Actor]) -> Stage:
     """The set. A job without a scene has a level floor."""
     armatures, shots = [actor.armature for actor in actors], [actor.shot for actor in actors]
+    shots += (
+        [shot for crowd in crowds_in(scene) for shot in area_shots(crowd)] if job.crowds else []
+    )
     stage = read_stage(scene, armatures, job.ground, shots)
     return stage if job.scene or job.ground else replace(stage, ground=Plane(), movers=())
 
 
-def find_object(objects: list[bpy.types.Object], name: str, kind: str) -> bpy.types.Object:
-    """The object of this name and type, however the name's accents were composed."""
+def find_object(objects: list[bpy.types.Object], name: str, kind: str | None) -> bpy.types.Object:
+    """The object of this name and any given type, however the name's accents were composed."""
     wanted = unicodedata.normalize("NFC", name)
     named = [obj for obj in objects if unicodedata.normalize("NFC", obj.name) == wanted]
     for obj in named:
-        if obj.type == kind:
+        if kind in (obj.type, None):
             return obj
-    remedy = suggest(name, [obj.name for obj in objects if obj.type == kind])
+    remedy = suggest(name, [obj.name for obj in objects if kind in (obj.type, None)])
     other = f" (that is a {named[0].type.lower()} object)" if named else ""
-    raise InputError(f"The scene has no {kind.lower()} '{name}'{other}. {remedy}")
+    raise InputError(f"The scene has no {(kind or 'object').lower()} '{name}'{other}. {remedy}")
 
 
 def _armature(

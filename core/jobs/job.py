@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..arrays import Point
+from ..crowd.spec import Crowd
 from ..hair.spec import HairSpec
 from ..shot import Shot
 
@@ -15,6 +17,7 @@ OUTPUT_SUFFIXES = (".blend", ".glb", ".fbx")
 LABEL_FORMATS = ("npz", "csv")
 
 MOST_CHARACTERS = 1000
+MOST_CROWDS = 100
 MOST_BEATS = 20_000
 """For one character."""
 MOST_FRAMES = 100_000
@@ -57,6 +60,27 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Extras:
+    """One crowd of a job: who plays it, and where."""
+
+    crowd: Crowd = field(default_factory=Crowd)
+    name: str | None = None
+    armatures: tuple[str, ...] = ()
+    models: tuple[Path, ...] = ()
+    """With neither these nor armatures, it is a crowd of mannequins."""
+    area: str | tuple[Point, ...] | None = None
+    """An object, or two opposite corners."""
+    entrances: tuple[str | Point, ...] = ()
+    exits: tuple[str | Point, ...] = ()
+    give_way: bool = True
+    """To the job's characters and to other crowds."""
+    reroll: tuple[int, ...] = ()
+    """People to plan again, in this order, once everyone is planned."""
+    leave_out: tuple[int, ...] = ()
+    """People who are planned, so that the others stay as they are, but are not made."""
+
+
+@dataclass(frozen=True)
 class Labels:
     """Ground truth to write beside the output."""
 
@@ -93,6 +117,12 @@ class Job:
     """The game engine that a .glb or .fbx output is for."""
     sweep: Mapping[str, Span | tuple[Any, ...]] = field(default_factory=dict)
     """What a batch varies: `seed`, `preset`, parameters and controls."""
+    crowds: tuple[Extras, ...] = ()
+
+    @property
+    def head_count(self) -> int:
+        """Its characters and the people of its crowds."""
+        return len(self.characters) + sum(extras.crowd.count for extras in self.crowds)
 
     def inputs(self) -> list[Path]:
         """The files that the job names and reads."""
@@ -100,6 +130,9 @@ class Job:
         for part in self.characters:
             paths += [part.model, part.mapping, *map(Path, style_files(part.shot))]
         presets = [*self.swept_styles(), *(spec.preset for spec in self.hair)]
+        for extras in self.crowds:
+            paths += extras.models
+            presets += extras.crowd.presets
         paths += [Path(name) for name in presets if name and is_style_file(name)]
         return list(dict.fromkeys(path for path in paths if path))
 

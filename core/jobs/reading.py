@@ -14,10 +14,12 @@ from ..rig import ROLES, is_role, load_mapping
 from ..rig.roles import canonical_role
 from ..shot import Shot
 from . import values
+from .crowds import read_crowd
 from .job import (
     LABEL_FORMATS,
     MODEL_SUFFIXES,
     MOST_CHARACTERS,
+    MOST_CROWDS,
     OUTPUT_SUFFIXES,
     VERSION,
     Job,
@@ -77,13 +79,13 @@ def draft_from_table(table: Mapping[str, Any], folder: Path) -> Draft:
     keys = read_table(table, place, job_readers(), ("version", "output"))
     keys.pop("version", None)
     job = Job(**{"output": NO_OUTPUT, **keys})
-    if not (job.characters or job.hair or place.doubted):
+    if not (job.characters or job.crowds or job.hair or place.doubted):
         place.complain("There is nothing to bake. Add a [[characters]] table.")
     _check_armatures(job, place)
     if not place.problems:
         check_sweep(job, place)
     frames = job.frames[1] - job.frames[0] + 1 if job.frames else _least_frames(job)
-    if too_large := size_problems(frames, len(job.characters)):
+    if too_large := size_problems(frames, job.head_count):
         raise RefusedError(*place.problems, *too_large)
     return Draft(job, tuple(place.problems), frozenset(place.doubted))
 
@@ -98,6 +100,7 @@ def job_readers() -> dict[str, Reader]:
         "fps": values.number(1, 1000),
         "frames": _frames,
         "characters": listed(_part_or_stand_in, "character", MOST_CHARACTERS),
+        "crowds": listed(read_crowd, "crowd", MOST_CROWDS),
         "hair": listed(_hair, "hair", MOST_CHARACTERS),
         "labels": _labels,
         "engine": values.choice(ENGINES),

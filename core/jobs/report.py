@@ -34,7 +34,7 @@ def report_of(
         "unit_scale": round(stage.unit_scale, 7),
         "sweep": dict(swept),
         "warnings": list(warnings),
-        "characters": [_character(performance, bones, stage) for performance, bones in characters],
+        "characters": [_character(*one, stage) for one in list(characters)[: len(job.characters)]],
         "hair": list(hair),
     }
 

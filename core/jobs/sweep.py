@@ -12,7 +12,7 @@ from typing import Any
 from ..errors import InputError, suggest
 from ..parameters import CONTROLS, PARAMETERS
 from . import values
-from .job import MOST_SEED, MOST_TAKES, Job, Part, Span, is_style_file
+from .job import MOST_SEED, MOST_TAKES, Extras, Job, Part, Span, is_style_file
 from .shots import read_style, setting_reader
 from .values import Place, Reader, listed, read_table
 
@@ -85,6 +85,8 @@ def check_sweep(job: Job, place: Place) -> None:
         place.at("sweep").complain(
             f"It makes {count:,} takes, and the limit is {MOST_TAKES:,}. Split it."
         )
+    if job.crowds and not job.characters and job.sweep.keys() - {"seed"}:
+        place.at("sweep").complain("A crowd follows only a swept seed. Remove the other keys.")
     known = ["take", *job.sweep]
     for name in _FIELD.findall(str(job.output)) if job.sweep else ():
         if name not in known:
@@ -110,7 +112,8 @@ def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
         chosen |= {name: _draw(name, span, chosen) for name, span in drawn.items()}
         parts = tuple(_varied(part, n, chosen) for n, part in enumerate(job.characters))
         output = _named(pattern, {"take": f"{number:04}", **chosen})
-        yield replace(job, output=output, characters=parts, sweep={}), chosen
+        crowds = tuple(_reseeded(one, n, chosen) for n, one in enumerate(job.crowds))
+        yield replace(job, output=output, characters=parts, crowds=crowds, sweep={}), chosen
 
 
 def _listed(name: str, axis: Span | tuple[Any, ...]) -> Sequence[Any]:
@@ -149,6 +152,13 @@ def _pattern(output: Path, axes: Sequence[str]) -> str:
 
 def _named(pattern: str, chosen: Mapping[str, Any]) -> Path:
     return Path(_FIELD.sub(lambda field: _word(chosen.get(field[1], field[0])), pattern))
+
+
+def _reseeded(extras: Extras, index: int, chosen: Mapping[str, Any]) -> Extras:
+    if "seed" not in chosen:
+        return extras
+    seed = (chosen["seed"] + index * _SEED_STRIDE) & MOST_SEED
+    return replace(extras, crowd=replace(extras.crowd, seed=seed))
 
 
 def _varied(part: Part, index: int, chosen: Mapping[str, Any]) -> Part:

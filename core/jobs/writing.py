@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..hair.spec import hair_table
+from .crowds import crowd_to_table
 from .job import VERSION, Job, Part, Span, is_style_file
 from .paths import absolute, check_suffix, output_problems, relative
 from .saving import replacing
@@ -38,6 +39,7 @@ def job_to_table(job: Job, folder: Path) -> dict[str, Any]:
         "labels": plain(job.labels),
         "sweep": {name: _swept(item, folder) for name, item in job.sweep.items()} or None,
         "characters": [_part(part, folder) for part in job.characters] or None,
+        "crowds": [crowd_to_table(extras, folder) for extras in job.crowds] or None,
         "hair": [relocated(hair_table(spec), folder) for spec in job.hair] or None,
     }
     return {key: value for key, value in table.items() if value is not None}

@@ -109,8 +109,9 @@ def test_a_job_as_people_save_it_is_the_same_job(tmp_path, data):
         ("a.json", "[" * 100_000, "nests more than 16"),
         ("a.toml", "a." * 1_000_000 + "a = 1", "nests more than 16"),
         ("a.toml", "#" * 8_000_001, "over 8 MB"),
+        ("a.toml", "[[hair]]\nobject = 0x" + "f" * 5000, "over 1,000 digits"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_slip_of_syntax_is_named(tmp_path, name, text, said):
     (tmp_path / name).write_text(text, encoding="utf-8")
