@@ -66,7 +66,7 @@ def curves_of(actor: Actor, gait: Gait, prints: list[Print]) -> tuple[Floats, li
         "head": trunk.head,
         "planted": stances.planted,
         "ankle": np.array([feet.place.real, feet.place.imag, feet.height]),
-        "ball": raised(stances.ball, stances.ball_height).T[:, stances.row],
+        "ball": raised(*stances.balls(stances.row, gait.ticks)).transpose(2, 0, 1),
         "foot_yaw": feet.sole.yaw,
         "foot_slope": feet.sole.slope,
         "foot_bank": feet.sole.bank,
@@ -101,5 +101,5 @@ def sampled(tape: Tape, ticks: Floats) -> dict[str, Floats]:
     table += after * ((u + 1) * u * (u - 1) / 6) - before * (u * (u - 1) * (u - 2) / 6)
     planted, ball = _ROWS["planted"], _ROWS["ball"]
     table[planted] = np.minimum(start[planted], np.where(u > 1e-6, end[planted], 1.0))
-    table[ball] = start[ball]
+    table[ball] = start[ball] + (end[ball] - start[ball]) * u
     return named(table)

@@ -205,7 +205,7 @@ def _touch(actor: Actor, beat: Touch, index: int) -> None:
     reach = params.touch_max_reach * gestures.arm_length(actor)
     shoulder = gestures.shoulder_at(actor, side, track.now)
     ahead = flat(point - shoulder) * np.exp(-1j * track.heading()) * 1j
-    if np.linalg.norm(point - shoulder) > reach + actor.body.palm[0] or ahead.real < -0.15:
+    if np.linalg.norm(point - shoulder) > reach + 1.3 * actor.body.palm[0] or ahead.real < -0.15:
         _approach(actor, (side, point, normal), reach, index)
         beat = replace(beat, at=actor.scene_point(point, track.now), hand=("left", "right")[side])
     upright = track.crouch_wanted

@@ -45,6 +45,8 @@ class Seats(NamedTuple):
     """The rise for each metre ahead, and to the left."""
     cramped: Mask
     """Whether its heel would meet something if it pivoted."""
+    lost: Mask
+    """Whether there is no ground near it at all."""
 
 
 class Footing:
@@ -93,7 +95,7 @@ class Footing:
         table[:, lost] = 0.0
         table[1, lost] = self._levels[lost]
         height, slopes, banks = table[1:].real
-        return Seats(table[0], height, slopes, banks, uneven | (rises.max(axis=1) > _LEDGE))
+        return Seats(table[0], height, slopes, banks, uneven | (rises.max(axis=1) > _LEDGE), lost)
 
     def _near_edges(self, rows: Ints, pinned: bool) -> Floats:
         """(4, rows): the shift, height, slope and bank of each best seat."""

@@ -99,7 +99,7 @@ def touch_target(actor: Actor, beat: Touch, tick: float) -> tuple[int, Floats, F
     left = np.exp(1j * actor.track.heading(round(tick)))
     surface = None if beat.object is None else surface_named(actor, beat.object)
     if beat.at is None:
-        point = chest + raised(-0.12j * left, -0.2)
+        point = chest + raised(-0.24j * left, -0.14)
     else:
         point = actor.world.goal(np.array(beat.at, float), tick)
     toward = (point - chest) / max(float(np.linalg.norm(point - chest)), 1e-6)

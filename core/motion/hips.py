@@ -1,7 +1,7 @@
 """The pelvis: its sway and turns, and a height that both legs can reach from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -190,10 +190,13 @@ def _height(
     height = ground + mix(above, standing - 0.005, ease(sunk, 0.0, 0.12)) - sunk
     reach = legs.held_at(straightest)
     height -= cover(height - ground - legs.foreseen(reach - ground, mix(3.0, 6.0, run)), 6)
-    usual, pushing = height.copy(), None
+    pushing, landed = None, -math.inf
     for leap in actor.track.leaps:
         if leap.end > gait.ticks[0] and leap.start < gait.ticks[-1]:
             pushing = legs.held_at(0.6).min(axis=0)
-            span, heights = hip_heights(leap, gait.ticks, usual, standing, pushing)
-            height[span] = heights
+            # One jump on the heels of another gathers itself from that one's landing.
+            start = max(leap.start, min(landed + 8, (landed + leap.liftoff) / 2))
+            timed = replace(leap, start=start)
+            span, heights = hip_heights(timed, gait.ticks, height, standing, pushing)
+            height[span], landed = heights, leap.land
     return height if pushing is None else height - cover(height - reach.min(axis=0), 4)

@@ -11,6 +11,7 @@ from .actor import Actor
 from .footsteps import Print
 from .gait import Gait
 from .signals import RATE, clamp, ease, mix
+from .space import flat, raised
 from .tuning import pick
 
 _NEVER = 1e7
@@ -180,13 +181,21 @@ class Stances:
             1 - self._tiptoe * clamp((ticks - self.up[rows]) / 4 + 1, 0, 2) ** 2
         )
         offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch, toe)
+        ball, height = self.balls(rows, ticks)
         return Foot(
-            self.ball[rows] + offset,
-            self.ball_height[rows] + rise,
+            ball + offset,
+            height + rise,
             sole,
             pitch,
             toe,
         )
+
+    def balls(self, rows: Ints, ticks: Floats) -> tuple[Floats, Floats]:
+        """x + iy and z of the ground under the balls of the feet, which goes with moving ground."""
+        if not self._actor.world.stage.movers:
+            return self.ball[rows], self.ball_height[rows]
+        slip = self._actor.world.slip(raised(self.ball, self.ball_height), self.down, rows, ticks)
+        return self.ball[rows] + flat(slip), self.ball_height[rows] + slip[..., 2]
 
     def stride_phase(self, ticks: Floats) -> Floats:
         """Strides made: whole as the left foot lands, and a half as the right does."""

@@ -108,7 +108,7 @@ def _commanded(touches: Touches, reach: Reach, shoulder: Floats, root: Floats) -
         lost = ~(np.linalg.norm(aside, axis=1) < 0.12) | ~(normals @ reach.normal > 0.3)
         found[lost], normals[lost] = wanted[lost], reach.normal
         palm, normal = _steadied(found), unit(_steadied(normals))
-    beyond = _stretch(touches, palm, normal, shoulder) > FULL_REACH - 0.015
+    beyond = _stretch(touches, reach.side, palm, normal, shoulder) > FULL_REACH - 0.015
     if (
         gait.ticks[0] <= reach.contact < gait.ticks[-1]
         and beyond[gait.index(np.array(reach.contact))]
@@ -126,10 +126,10 @@ def _commanded(touches: Touches, reach: Reach, shoulder: Floats, root: Floats) -
     touches.add(reach.side, (reach.start, reach.contact, release), palm, normal, root)
 
 
-def _stretch(touches: Touches, palm: Floats, normal: Floats, shoulder: Floats) -> Floats:
+def _stretch(touches: Touches, side: int, palm: Floats, normal: Floats, shoulder: Floats) -> Floats:
     """The share of its length that an arm needs, with the collarbone's help."""
-    actor, ahead = touches.actor, raised(-1j * np.exp(1j * touches.gait.travel.heading), 0.0)
-    wrist, _ = wrist_for(actor.body, palm, normal, shoulder, ahead)
+    actor = touches.actor
+    wrist, _ = wrist_for(actor.body, palm, normal, shoulder, (touches.gait.travel.heading, side))
     shrug = 0.5 * SHRUG * ("shoulder.L" in actor.body.joints)
     return np.asarray((np.linalg.norm(wrist - shoulder, axis=1) - shrug) / arm_length(actor))
 
@@ -155,8 +155,13 @@ def _in_passing(touches: Touches, name: str, side: int, shoulder: Floats, root: 
         smooth(flat(shoulder) - gait.travel.place, 25) + gait.travel.place,
         smooth(shoulder[:, 2], 25),
     )
-    easy = steady + raised(left * arm * (0.2 * sign - 0.22j), -0.45 * arm)
-    found, normals = nearest_on(actor, surface_named(actor, name), easy, 1.3 * arm)
+    easy = steady + raised(left * arm * (0.2 * sign - 0.32j), -0.2 * arm)
+    found, normals = nearest_on(actor, surface_named(actor, name), easy, 1.4 * arm)
+    # On a rail the hand trails nearer to the hip than it does on a wall.
+    on_top = smooth(np.nan_to_num(normals[:, 2]).clip(0), 20)
+    if on_top.max() > 0.3:
+        easy += raised(0.14j * left * arm, -0.2 * arm) * on_top[:, None]
+        found, normals = nearest_on(actor, surface_named(actor, name), easy, 1.4 * arm)
     known = np.isfinite(found).all(axis=1)
     found[~known], normals[~known] = easy[~known], 0.0
     # A palm goes on the face that is passed, also at its edges, and never on the end met head on.
@@ -173,7 +178,7 @@ def _in_passing(touches: Touches, name: str, side: int, shoulder: Floats, root: 
     most = np.minimum(
         params.touch_max_reach * (1 + 0.16 * ease(normal[:, 2], 0.3, 0.7)), FULL_REACH - 0.02
     )
-    usable = known & beside & (_stretch(touches, palm, normal, steady) < most)
+    usable = known & beside & (_stretch(touches, side, palm, normal, steady) < most)
     usable &= (gait.run < 0.5) & (touches.weight[side] == 0)
     reaching, rested = RATE * params.touch_reach_time, -math.inf
     moved = np.cumsum(gait.speed) / RATE
