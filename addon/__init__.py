@@ -8,6 +8,7 @@ FEATURES = (
     "hair",
     "ui",
     "clips",
+    "crowd",
     "commands",
 )  # fmt: skip
 """The packages with `register` and `unregister`, in order. Only `register` imports them."""

@@ -5,7 +5,6 @@ import statistics
 import time
 
 import bpy
-from harness import Figure, best_time
 from mathutils import Quaternion
 
 import gaitsmith
@@ -15,6 +14,7 @@ from gaitsmith.core.beats import MoveTo
 from gaitsmith.core.shot import Shot
 from gaitsmith.models.mannequin import add_mannequin
 from gaitsmith.models.sets import add_floor
+from harness import Figure, best_time
 
 FRAMES = 250
 
@@ -62,7 +62,8 @@ def live_frames(scene, armature):
         costs[frame == 0].append((time.perf_counter() - start) * 1e3)
     for changed, name, limit in ((False, "steady input", 8), (True, "input changed", 16)):
         times = costs[changed]
-        note = f"mean of {len(times)}; 95% are under {statistics.quantiles(times, n=20, method='inclusive')[-1]:.1f} ms"
+        most = statistics.quantiles(times, n=20, method="inclusive")[-1]
+        note = f"mean of {len(times)}; 95% are under {most:.1f} ms"
         yield Figure(f"Live frame, {name}", statistics.mean(times), "ms", at_most=limit, note=note)
 
 

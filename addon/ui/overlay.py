@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import product
 from typing import Any, TypeAlias
 
 import blf
@@ -32,7 +33,9 @@ _SOLE = np.array(
     [(0.2, 0), (0.36, 0.1), (0.34, 0.4), (0.5, 0.7), (0.4, 0.9), (0.14, 1)], dtype=float
 )
 """Half a sole's outline: across, in widths, and from the heel to the tip."""
-_MOST_LABELS = 400
+_CELL = 4
+"""Pixels."""
+_MOST_DOTS = 2000
 _handlers: list[Any] = []
 
 
@@ -76,8 +79,8 @@ def soles(trace: Trace) -> Floats:
 def _add_trace(drawing: Drawing, trace: Trace, pinned: set[int]) -> None:
     drawing.lines[PATH].append(_segments(trace.path))
     stops: dict[tuple[float, ...], list[int]] = defaultdict(list)
-    for end, *at in trace.beats[:, 1:5]:
-        stops[tuple(np.round(np.divide(at, trace.sole[2])))].append(round(end))
+    for end, *at in trace.beats[:, 1:5].tolist():
+        stops[tuple(round(part / trace.sole[2]) for part in at)].append(round(end))
         drawing.dots.append((at, PATH))
     for cell, frames in stops.items():
         ends = dict.fromkeys(map(str, (frames[0], frames[-1])))
@@ -90,8 +93,12 @@ def _add_trace(drawing: Drawing, trace: Trace, pinned: set[int]) -> None:
     colours = [PIN if index in pinned else FEET[side] for index, side in enumerate(trace.sides)]
     for colour in set(colours):
         drawing.lines[colour].append(_segments(outlines[[it == colour for it in colours]]))
-    middles = outlines.mean(axis=1)
-    drawing.labels += [Label(middles[step], str(step), it) for step, it in enumerate(colours)]
+    # Each number goes outside its footprint, away from the path.
+    turn = np.radians(trace.steps[:, 6])
+    outwards = [2 * trace.sole[2] * (1 if side == "L" else -1) for side in trace.sides]
+    left = np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=1)
+    beside = outlines.mean(axis=1) + left * np.reshape(outwards, (-1, 1))
+    drawing.labels += [Label(beside[step], str(step), it) for step, it in enumerate(colours)]
 
 
 def drawing_of(armature: bpy.types.Object) -> Drawing:
@@ -116,7 +123,7 @@ def _shown(context: bpy.types.Context) -> Drawing | None:
     return drawing_of(armature) if armature and armature.visible_get() else None
 
 
-def _stroke(ends: Floats, colour: Colour, width: float) -> None:
+def _stroke(ends: Floats, colour: tuple[float, ...], width: float) -> None:
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
@@ -129,9 +136,14 @@ def _draw_lines() -> None:
     if drawing is None:
         return
     gpu.state.blend_set("ALPHA")
-    for colour, lines in drawing.lines.items():
-        if len(ends := np.vstack(lines)):
-            _stroke(ends, colour, 1.6)
+    lift = (0, 0, bpy.context.region_data.view_distance * 1e-3)
+    # Faint where something hides them, and then in full where nothing does.
+    for test, strength in (("NONE", 0.3), ("LESS_EQUAL", 1.0)):
+        gpu.state.depth_test_set(test)
+        for (*colour, alpha), lines in drawing.lines.items():
+            if len(ends := np.vstack(lines)):
+                _stroke(ends + lift, (*colour, alpha * strength), 1.6)
+    gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
 
 
@@ -143,6 +155,13 @@ def _write(place: Any, text: str, colour: Colour, size: float, rise: float = 0.0
     blf.draw(0, text)
 
 
+def _cells(x: float, y: float, letters: int) -> set[tuple[int, int]]:
+    """The squares of a coarse grid on the screen that a text covers."""
+    half = 3.4 * letters
+    across = range(round((x - half) / _CELL), round((x + half) / _CELL))
+    return set(product(across, range(round((y - 6) / _CELL), round((y + 6) / _CELL))))
+
+
 def _draw_marks() -> None:
     context = bpy.context
     drawing = _shown(context)
@@ -152,19 +171,22 @@ def _draw_marks() -> None:
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 0.9)
     blf.shadow_offset(0, 0, 0)
-    for at, colour in drawing.dots[-_MOST_LABELS:]:
+    for at, colour in drawing.dots[-_MOST_DOTS:]:
         if place := on_screen(context, at):
             _write(place, "\N{BLACK CIRCLE}", colour, (6 if colour == PATH else 12) * scale, -scale)
     taken: set[tuple[int, int]] = set()
+    width, height = context.region.width, context.region.height
     for label in drawing.labels:
-        place, rise = on_screen(context, label.at), 18 * scale * label.raised
-        if not place or not (0 < place.x < context.region.width) or len(taken) > _MOST_LABELS:
+        place = on_screen(context, label.at)
+        if not (place and 0 < place.x < width and 0 < place.y < height):
             continue
-        # Far away, labels would pile up into a smear.
-        cell = int(place.x / (14 * scale)), int((place.y + rise) / (11 * scale))
-        if cell not in taken and 0 < place.y < context.region.height:
-            taken.add(cell)
-            _write(place, label.text, label.colour, (12 if label.raised else 10) * scale, rise)
+        # A label that would cover another steps up a line, or else is left out.
+        for rise in (24, 40, 56) if label.raised else (0,):
+            cells = _cells(place.x / scale, place.y / scale + rise, len(label.text))
+            if taken.isdisjoint(cells):
+                taken |= cells
+                _write(place, label.text, label.colour, 12 * scale, rise * scale)
+                break
     blf.disable(0, blf.SHADOW)
 
 

@@ -11,6 +11,7 @@ from ...core.checks import check_shot
 from ...core.errors import InputError, suggest
 from ...core.jobs.job import MOST_SEED, Keying
 from ...core.parameters import CONTROLS, check_controls, check_parameters
+from ...core.rig import Rig
 from ...core.shot import Pin, Shot
 from ..rigs import read_rig
 from .characters import is_character, settings_of
@@ -33,14 +34,14 @@ def set_up(armature: bpy.types.Object) -> None:
     settings_of(armature).version = VERSION
 
 
-def _placement(armature: bpy.types.Object) -> tuple[Point, float]:
-    position, heading = read_rig(armature).placement()
+def _placement(rig: Rig) -> tuple[Point, float]:
+    position, heading = rig.placement()
     return fields.typed_point(position), fields.typed(heading)
 
 
-def read_shot(armature: bpy.types.Object) -> Shot:
+def read_shot(armature: bpy.types.Object, rig: Rig | None = None) -> Shot:
     """What the sidebar describes, starting where the model stands unless it says otherwise."""
-    return described(armature, *_placement(armature))
+    return described(armature, *_placement(rig or read_rig(armature)))
 
 
 def described(armature: bpy.types.Object, position: Point, heading: float) -> Shot:
@@ -105,12 +106,12 @@ def write_shot(armature: bpy.types.Object, shot: Shot) -> None:
     for beat in shot.beats:
         beats.append_beat(settings.beats, beat)
     settings.active_beat = max(len(shot.beats) - 1, 0)
+    keyframes.write_keyframes(armature, shot.keyframes)
     styles.set_style(settings, shot.preset)
     styles.set_changes(settings, check_parameters(shot.parameters))
     controls = check_controls(shot.controls)
     for name in CONTROLS:
         setattr(settings.controls, name, controls.get(name, 0.0))
-    keyframes.write_keyframes(armature, shot.keyframes)
     _write_start(armature, shot)
     settings.pins.clear()
     for pin in shot.pins:
@@ -122,7 +123,7 @@ def write_shot(armature: bpy.types.Object, shot: Shot) -> None:
 
 def _write_start(armature: bpy.types.Object, shot: Shot) -> None:
     settings = armature.gaitsmith
-    position, heading = _placement(armature)
+    position, heading = _placement(read_rig(armature))
     # A start where the model stands stays tied to the model, so that moving it moves the shot.
     in_place = np.allclose(shot.position, position, rtol=1e-6, atol=1e-6)
     fields.write(settings, "position", None if in_place else shot.position)

@@ -15,7 +15,7 @@ from ..rigs import read_rig, stored_mapping
 from ..scene import read_stage
 from . import shots, trace
 from .characters import characters_in
-from .settings import keyframes
+from .settings import keyframes, styles
 
 problems: dict[int, InputError] = {}
 """Why the last attempt failed, by the character's `session_uid`."""
@@ -62,14 +62,17 @@ def bake(scene: bpy.types.Scene, armature: bpy.types.Object, *, always: bool = T
     uid = armature.session_uid
     try:
         attempted[uid] = described = description(scene, armature)
-        rig, shot = read_rig(armature), shots.read_shot(armature)
+        # Keys that were deleted leave their last value showing.
+        styles.show_style(armature.gaitsmith)
+        rig = read_rig(armature)
+        shot = shots.read_shot(armature, rig)
         stage = stage_for(scene, armature, shot)
         motion = solve(rig.body, shot, stage, at_least=scene.frame_end)
         last = trace.trace_of(armature)
         if always or not last or (last.described, last.solved) != (described, _solved(motion)):
             with keyframes.carried(armature):
                 baked = key_motion(armature, rig, stage, motion, shots.read_keying(armature))
-            adopt(scene, baked)
+            _keep_trace(baked, described)
     except InputError as error:
         problems[uid] = error.with_traceback(None)
         raise
@@ -79,6 +82,10 @@ def bake(scene: bpy.types.Scene, armature: bpy.types.Object, *, always: bool = T
 def adopt(scene: bpy.types.Scene, baked: Baked) -> None:
     """Take a bake as being what the character's sidebar describes, for the overlay to show."""
     attempted[baked.armature.session_uid] = described = description(scene, baked.armature)
+    _keep_trace(baked, described)
+
+
+def _keep_trace(baked: Baked, described: str) -> None:
     warnings = list(baked.warnings)
     trace.store(
         baked.action, baked.motion, warnings, described=described, solved=_solved(baked.motion)

@@ -2,13 +2,13 @@
 
 import bpy
 import pytest
-from support.directing import add_curve, add_hero, add_object, catch_up, hips, select, track
-from support.strings import registered
 
 import gaitsmith
 from gaitsmith.addon import keys
 from gaitsmith.addon.ui import characters, live, shots
 from gaitsmith.models import sets
+from support.directing import add_curve, add_hero, add_object, catch_up, hips, select, track
+from support.strings import registered
 
 ops = bpy.ops.gaitsmith
 
@@ -31,7 +31,7 @@ def hooks():
 def leftovers(owner):
     # From Blender 5 registered properties are kept apart from custom ones.
     system = getattr(owner, "bl_system_properties_get", dict)() or {}
-    return [name for name in (*owner.keys(), *system) if name.startswith("gaitsmith")]
+    return [name for name in (*owner.keys(), *system.keys()) if name.startswith("gaitsmith")]
 
 
 def test_disabling_leaves_nothing_and_enabling_again_restores_it_all(scene):

@@ -5,6 +5,14 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
+
+from gaitsmith.addon import keys
+from gaitsmith.addon.ui import characters, overlay, shots, solving
+from gaitsmith.addon.ui.trace import trace_of
+from gaitsmith.core.beats import MoveTo
+from gaitsmith.core.parameters import PARAMETERS
+from gaitsmith.core.shot import Shot
+from gaitsmith.models import sets
 from support.directing import (
     WALK,
     add_curve,
@@ -16,13 +24,6 @@ from support.directing import (
     stands_on,
     track,
 )
-
-from gaitsmith.addon import keys
-from gaitsmith.addon.ui import characters, overlay, shots, solving
-from gaitsmith.addon.ui.trace import trace_of
-from gaitsmith.core.beats import MoveTo
-from gaitsmith.core.shot import Shot
-from gaitsmith.models import sets
 
 ops = bpy.ops.gaitsmith
 LEAN = "gaitsmith.controls.lean"
@@ -79,7 +80,7 @@ def test_each_kind_of_edit_is_baked_once_and_nothing_else_is(scene, hero):
     edits = [
         (hero.gaitsmith.beats[0].move_to.to, "x", 1.0),
         (hero.gaitsmith.parameters, "walk_speed", 1.0),
-        (hero.gaitsmith.controls, "knees", 1.0),
+        (hero.gaitsmith.controls, "pace", 1.0),
         (floor.location, "z", -0.1),
         (hero.location, "x", -0.5),
         (scene.render, "fps", 30),
@@ -175,6 +176,16 @@ def test_a_new_key_is_baked_and_reset_removes_the_keys(hero):
     assert lean_on(hero, 40) > upright + 0.05
     ops.reset(name="lean")
     assert lean_on(hero, 40) == upright
+
+
+def test_a_parameter_whose_keys_are_deleted_shows_the_value_in_force(scene, hero):
+    shots.write_shot(hero, replace(WALK, keyframes={"arm_swing": ((1, 40),)}))
+    catch_up()
+    scene.frame_set(2)
+    assert hero.gaitsmith.parameters.arm_swing == 40
+    hero.keyframe_delete("gaitsmith.parameters.arm_swing", frame=1)
+    assert catch_up() == 1
+    assert hero.gaitsmith.parameters.arm_swing == PARAMETERS["arm_swing"].default
 
 
 def test_polish_above_the_strip_survives_a_retime(hero):

@@ -1,5 +1,7 @@
 """The sidebar's properties hold any shot, and styles, jobs and files carry them without loss."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +10,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.directing import WALK, add_curve, add_hero, catch_up, hips, select, stands_on
 
 from gaitsmith.addon.ui import shots
 from gaitsmith.addon.ui.operators import styles as style_operators
@@ -21,6 +22,7 @@ from gaitsmith.core.parameters import CONTROLS, PARAMETERS
 from gaitsmith.core.shot import Pin, Shot
 from gaitsmith.core.styles import load_style
 from gaitsmith.models import sets
+from support.directing import WALK, add_curve, add_hero, catch_up, hips, select, stands_on, track
 
 ops = bpy.ops.gaitsmith
 STORED = Path(__file__).parents[1] / "stored" / "sidebar-1.blend"
@@ -120,6 +122,22 @@ def test_a_job_exports_and_imports_without_loss(scene, furnished, tmp_path, suff
     assert (shots.read_keying(furnished), shots.read_ground(scene)) == (keying, ("Floor",))
     assert (scene.render.fps, scene.frame_start, scene.frame_end) == (30, 5, 100)
     assert scene.render.fps_base == pytest.approx(1.001, abs=1e-5)
+
+
+@pytest.mark.slow
+def test_an_exported_job_bakes_what_the_sidebar_did_and_opens_ready_to_edit(tmp_path):
+    ops.add_example()
+    hero = bpy.context.object
+    hero.gaitsmith.controls.sway = 0.5
+    ops.style_apply(filepath="athletic")
+    shot, wanted = shots.read_shot(hero), track(hero, "RightHand", range(1, 241, 7))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "door.blend"))
+    ops.job_export(filepath=str(tmp_path / "door.toml"))
+    subprocess.run([sys.executable, "-m", "gaitsmith", "bake", tmp_path / "door.toml"], check=True)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "door_baked.blend"))
+    hero = bpy.context.scene.objects["Mannequin"]
+    assert (shots.read_shot(hero), catch_up()) == (shot, 0)
+    assert track(hero, "RightHand", range(1, 241, 7)) == pytest.approx(wanted, abs=1e-4)
 
 
 def test_an_imported_start_stays_tied_to_the_model_unless_the_job_gives_one(hero, tmp_path):

@@ -5,9 +5,9 @@ import tomllib
 from collections import defaultdict
 
 import pytest
-from support.strings import all_strings, in_source
 
 from gaitsmith.addon.ui import words
+from support.strings import all_strings, in_source
 
 LANGUAGES = sorted(folder for folder in words.FOLDER.iterdir() if folder.is_dir())
 each_language = pytest.mark.parametrize("folder", LANGUAGES, ids=lambda folder: folder.name)

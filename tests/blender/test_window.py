@@ -4,6 +4,7 @@ import ast
 
 import numpy as np
 import pytest
+
 from support.windows import SCRIPTS, read_screen, run_window
 
 _SOURCE = ast.parse((SCRIPTS / "scenes.py").read_text())

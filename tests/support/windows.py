@@ -16,16 +16,16 @@ SCRIPTS = checkout.ROOT / "tests" / "blender" / "window"
 def run_window(script, folder, names=(), size=(900, 600), timeout=600):
     """How each of the script's scenes ended ("" if well), and all that Blender printed."""
     width, height = size
+    paths = [str(SCRIPTS), str(checkout.expose())]
     command = [
         *("xvfb-run", "-a", "-s", f"-screen 0 {width}x{height}x24 -fbdir {folder}"),
         *("timeout", str(timeout), "blender", "--factory-startup", "--enable-event-simulate"),
         *("--window-geometry", "0", "0", str(width), str(height)),
-        *("--python-expr", f"import sys; sys.path.insert(0, {str(SCRIPTS)!r})"),
+        *("--python-expr", f"import sys; sys.path[:0] = {paths!r}"),
         *("--python-exit-code", "1", "--python", str(SCRIPTS / script), "--", *names),
     ]
     environment = os.environ | {
         "GAITSMITH_WINDOW": str(folder),
-        "GAITSMITH_PATH": str(checkout.expose()),
         "BLENDER_USER_RESOURCES": str(folder / "user"),
     }
     done = subprocess.run(

@@ -4,6 +4,7 @@
 import math
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import bpy
@@ -17,9 +18,9 @@ from ... import keys
 from ...rigs import read_rig
 from .. import live, picking, shots, solving
 from ..settings import beats
-from ..words import n_, rpt_, tip_
+from ..words import n_, tip_
 from .clicks import point_under
-from .modal import Hints, Session, Tool, stop
+from .modal import Hints, Session, Tool, confirm, stop
 
 _WAYS = {
     "W": (0, 1), "S": (0, -1), "A": (-1, 0), "D": (1, 0),
@@ -29,7 +30,6 @@ _SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
 _TICK = 1 / 60
 _LONGEST_STEP = 0.1
 """Seconds. After a hitch the character carries on from where it was seen, instead of leaping."""
-_INTERRUPTIONS = ("undo_pre", "redo_pre", "save_pre")
 _KEYS = (
     ("EVENT_W EVENT_A EVENT_S EVENT_D", n_("Walk")),
     ("EVENT_SHIFT", n_("Run")),
@@ -75,13 +75,22 @@ class Controller:
 
 def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Controller:
     """A controller for the character as it is when its beats end."""
-    rig, shot = read_rig(armature), shots.read_shot(armature)
+    rig = read_rig(armature)
+    shot = shots.read_shot(armature, rig)
     return Controller(Character(rig.body, solving.stage_for(scene, armature, shot), shot), rig)
 
 
-def _let_go(session: Session) -> None:
+def _keep_take(controller: Controller, context: bpy.types.Context, armature: Any) -> bool:
+    settings = armature.gaitsmith
+    for beat in controller.character.take():
+        beats.append_beat(settings.beats, beat)
+    settings.active_beat = len(settings.beats) - 1
+    live.after_edit(context.scene, armature)
+    return True
+
+
+def _let_go(session: Session, *_: Any) -> None:
     """Give the bones back to the action."""
-    live.state.paused = False
     if armature := session.armature():
         keys.restore_pose(armature)
         armature.update_tag(refresh={"OBJECT", "TIME"})
@@ -108,7 +117,7 @@ class GAITSMITH_OT_drive(Tool, bpy.types.Operator):
         return tip_(recording if properties.record else cls.__doc__ or "")
 
     def mode(self) -> str:
-        return "gaitsmith.record" if self.record else self.bl_idname
+        return "gaitsmith.record" if self.record else super().mode()
 
     def hints(self) -> Hints:
         if self.record:
@@ -123,14 +132,19 @@ class GAITSMITH_OT_drive(Tool, bpy.types.Operator):
         self.centre: Vector | None = None
         undo, manager = self.session.undo, context.window_manager
         live.state.paused = True
+        undo.callback(setattr, live.state, "paused", False)
         undo.callback(_let_go, self.session)
+        if self.record:
+            self.session.keep = partial(_keep_take, self.controller)
         undo.callback(
             manager.event_timer_remove, manager.event_timer_add(_TICK, window=context.window)
         )
-        for name in _INTERRUPTIONS:
+        # A file is saved without the live pose, and the drive goes on.
+        hooks = {"undo_pre": stop, "redo_pre": stop, "save_pre": partial(_let_go, self.session)}
+        for name, hook in hooks.items():
             handlers = getattr(bpy.app.handlers, name)
-            handlers.append(stop)
-            undo.callback(handlers.remove, stop)
+            handlers.append(hook)
+            undo.callback(handlers.remove, hook)
 
     def handle(self, context: bpy.types.Context, event: Any, armature: Any) -> str:
         if event.type == "TIMER":
@@ -149,7 +163,7 @@ class GAITSMITH_OT_drive(Tool, bpy.types.Operator):
         if event.type == "ESC":
             return "CANCELLED"
         if event.type in ("RET", "NUMPAD_ENTER", "RIGHTMOUSE"):
-            return self.finish(context, armature)
+            return confirm(context)
         if event.type in _SHIFTS or event.type in _WAYS:
             self.controller.held.add(event.type)
         elif event.type == "LEFTMOUSE" and picking.is_over_view(context, event):
@@ -187,19 +201,6 @@ class GAITSMITH_OT_drive(Tool, bpy.types.Operator):
             )
             self.centre = centre
         context.area.tag_redraw()
-
-    def finish(self, context: bpy.types.Context, armature: bpy.types.Object) -> str:
-        take = self.controller.character.take() if self.record else []
-        stop()
-        if not take:
-            return "CANCELLED"
-        settings = armature.gaitsmith
-        for beat in take:
-            beats.append_beat(settings.beats, beat)
-        settings.active_beat = len(settings.beats) - 1
-        live.after_edit(context.scene, armature)
-        self.report({"INFO"}, rpt_("Recorded {count} beats").format(count=len(take)))
-        return "FINISHED"
 
 
 CLASSES = (GAITSMITH_OT_drive,)

@@ -1,6 +1,6 @@
 """The life of a viewport tool: one runs at a time, and whatever ends it, nothing is left over."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeAlias
 
@@ -14,6 +14,7 @@ from .base import OnArmature, armature_in
 
 Hints: TypeAlias = Sequence[tuple[str, str]]
 """(names of icons, what those keys do)."""
+_WIDE_ICONS = ("EVENT_ESC", "EVENT_SPACEKEY")
 
 
 class Session:
@@ -29,6 +30,8 @@ class Session:
         self._name = armature.name
         self.undo = ExitStack()
         """What to put back when the tool ends."""
+        self.keep: Callable[[bpy.types.Context, bpy.types.Object], bool] = lambda *_: False
+        """Stores the tool's result once it has stopped, and says whether there was one."""
         context.workspace.status_text_set(lambda bar, _context: _draw_hints(bar.layout, hints))
         context.window.cursor_modal_set("CROSSHAIR")
         self.undo.callback(_restore_windows)
@@ -47,10 +50,12 @@ class Session:
 def _draw_hints(layout: bpy.types.UILayout, hints: Hints) -> None:
     for icons, text in hints:
         row = layout.row(align=True)
-        *others, last = icons.split()
-        for icon in others:
+        for icon in icons.split():
             row.label(text="", icon=icon)
-        row.label(text=iface_(text), icon=last, translate=False)
+            if icon in _WIDE_ICONS:
+                row.separator(factor=1.5)
+        row.label(text=iface_(text), translate=False)
+        layout.separator()
 
 
 def _restore_windows() -> None:
@@ -71,6 +76,14 @@ def stop(*_: Any) -> None:
     session, Session.running = Session.running, None
     if session:
         session.undo.close()
+
+
+def confirm(context: bpy.types.Context) -> str:
+    """End the running tool and keep its result. Returns what its operator should."""
+    session = Session.running
+    armature = session and session.armature()
+    stop()
+    return "FINISHED" if session and armature and session.keep(context, armature) else "CANCELLED"
 
 
 class Tool(OnArmature):
@@ -99,15 +112,14 @@ class Tool(OnArmature):
 
     def mode(self) -> str:
         """Which of the sidebar's buttons this is."""
-        return self.bl_idname
+        return type(self).bl_idname  # An instance answers with Blender's own spelling.
 
     def run(self, _context: bpy.types.Context) -> None:
         raise InputError(rpt_("Use this in a 3D viewport"))
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if running_tool() == self.mode():
-            stop()
-            return {"CANCELLED"}
+            return {confirm(context)}
         armature = armature_in(context)
         try:
             shots.set_up(armature)

@@ -89,6 +89,7 @@ def _save(settings: Any, name: str) -> Path:
         raise InputError(rpt_("A saved style has that name. Choose another, or delete it first."))
     shot = shots.read_shot(settings.id_data)
     values = with_controls({**styles.style_values(settings), **shot.parameters}, shot.controls)
+    values = {name: value and float(f"{value:.6g}") for name, value in values.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         temporary.write_text(style_text(styles.departures(values)), encoding="utf-8")

@@ -39,9 +39,8 @@ def _defaults(do: str) -> dict[str, Any]:
 
 def _displacing(do: str, name: str) -> Callable[[Any, Any], None]:
     """Giving a key takes away those that cannot go with it, such as a speed with an arrival."""
-    rivals = [
-        it for names in ONE_AT_MOST.get(do, ()) if name in names for it in names if it != name
-    ]
+    groups: Any = ONE_AT_MOST.get(do, ())
+    rivals = [it for names in groups if name in names for it in names if it != name]
 
     def given(keys: Any, _context: bpy.types.Context) -> None:
         for rival in rivals if getattr(keys, f"use_{name}", getattr(keys, name)) else ():

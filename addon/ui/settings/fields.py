@@ -13,8 +13,13 @@ from ....core.arrays import Point
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 
 
+def _announce(_owner: Any, _context: bpy.types.Context) -> None:
+    """Without a callback, Blender tells the dependency graph nothing of an edit from Python."""
+
+
 def _field(kind: Any, label: str, text: str, **options: Any) -> Any:
     options.setdefault("options", set())
+    options.setdefault("update", _announce)
     return kind(name=label, description=text, override=_OVERRIDABLE, **options)
 
 

@@ -5,6 +5,7 @@ in `settings.changed` are the user's; the others follow the style.
 """
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, TypeAlias
 from ....core.parameters import PARAMETERS
 from ....core.styles import DEFAULT, load_style, style_names
 from . import fields as field
+from .keyframes import keyed_names
 
 Values: TypeAlias = Mapping[str, float | None]
 
@@ -39,22 +41,26 @@ def _mark(settings: Any, names: Iterable[str]) -> None:
     settings.changed = " ".join(sorted(names))
 
 
+def _shows(parameters: Any, name: str, value: float | None) -> bool:
+    if value is None or not field.given(parameters, name):
+        return value is None and not field.given(parameters, name)
+    return math.isclose(getattr(parameters, name), value, rel_tol=2e-7)
+
+
 def note_edit(settings: Any, name: str) -> None:
     """Count a parameter as the user's for as long as it differs from the style's."""
-    wanted = style_values(settings)[name]
-    same = field.read_number(settings.parameters, name) == (
-        None if wanted is None else field.typed(wanted)
-    )
+    same = _shows(settings.parameters, name, style_values(settings)[name])
     if same == (name in (changed := changed_names(settings))):
         _mark(settings, changed ^ {name})
 
 
 def show_style(settings: Any) -> None:
-    """Give the style's value to each parameter that the user has not changed."""
-    changed = changed_names(settings)
+    """Give the style's value to each parameter that the user has not changed or keyed."""
+    changed = changed_names(settings) | keyed_names(settings.id_data)
+    parameters = settings.parameters
     for name, value in style_values(settings).items():
-        if name not in changed and field.read_number(settings.parameters, name) != value:
-            field.write(settings.parameters, name, value)
+        if name not in changed and not _shows(parameters, name, value):
+            field.write(parameters, name, value)
 
 
 def set_style(settings: Any, style: str | None) -> None:

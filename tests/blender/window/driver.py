@@ -16,6 +16,8 @@ import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
+import gaitsmith
+
 FOLDER = Path(os.environ["GAITSMITH_WINDOW"])
 MOST_STEPS = 300
 
@@ -118,8 +120,6 @@ def show_sidebar():
 
 def open_panels(names=None):
     """Have these panels, or all, start open in the next file, and the others closed."""
-    import gaitsmith
-
     panels = [getattr(bpy.types, name) for name in dir(bpy.types) if "GAITSMITH_PT" in name]
     gaitsmith.unregister()
     for panel in panels:
@@ -144,12 +144,10 @@ def shoot(name):
 
 def run(scenes):
     """Play each named generator function, save how each ended, and quit."""
-    sys.path.insert(0, os.environ["GAITSMITH_PATH"])
-    import gaitsmith
-
     preferences = bpy.context.preferences
     preferences.view.show_splash = preferences.view.show_tooltips = False
     preferences.view.smooth_view = 0
+    preferences.inputs.use_mouse_continuous = False
     preferences.system.viewport_aa = "OFF"
     gaitsmith.register()
     wanted = sys.argv[sys.argv.index("--") + 1 :] or list(scenes)

@@ -1,12 +1,6 @@
 """The Hair panel in a window: its bake shows progress, cancels and undoes."""
 
-import sys
-from pathlib import Path
-
 import bpy
-
-sys.path.insert(0, str(Path(__file__).parent))
-
 from driver import call, look, new_file, open_panels, run, shoot, tap, until
 
 PANELS = ("Hair", "Roots", "Colliders", "Wind and Gravity", "Frames", "Solver")

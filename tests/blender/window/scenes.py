@@ -1,13 +1,23 @@
 """What a user does in the window. Each function is one test of tests/blender/test_window.py."""
 
+from functools import partial
+
 import bpy
 import driver as do
 import numpy as np
 from mathutils import Vector
 
+import gaitsmith
+from gaitsmith.addon.ui import live, words
+from gaitsmith.addon.ui.operators import modal
+from gaitsmith.addon.ui.panels.style import search
+from gaitsmith.addon.ui.settings.beats import KEYS
+from gaitsmith.addon.ui.trace import trace_of
+from gaitsmith.models import mannequin, sets
+
 ops = bpy.ops.gaitsmith
-CLICK_TO_WALK = 72
-"""Pixels from the top of the sidebar to its first tool, for a character that is set up."""
+CLICK_TO_WALK, PACE = 72, 237
+"""Pixels from the top of the sidebar to two of its rows, for a character that is set up."""
 
 
 def hero():
@@ -34,19 +44,20 @@ def running():
 
 
 def assert_nothing_runs():
-    from gaitsmith.addon.ui import live
-    from gaitsmith.addon.ui.operators import modal
-
     assert not running()
     assert not modal.running_tool()
     assert not live.state.paused
-    assert modal.stop not in [*bpy.app.handlers.undo_pre, *bpy.app.handlers.save_pre]
+    assert modal.stop not in bpy.app.handlers.undo_pre
+    assert not [hook for hook in bpy.app.handlers.save_pre if isinstance(hook, partial)]
+
+
+def at_rest():
+    yield from do.settle()
+    yield from do.until(lambda: not bpy.app.timers.is_registered(live._tick), "it is at rest")
 
 
 def start(set_up=True):
     """A mannequin with no beats on a floor, seen from above with -Y towards the viewer."""
-    from gaitsmith.models import mannequin, sets
-
     yield from do.new_file()
     sets.add_boxes(bpy.context.scene, "Floor", [((-30, -30, -1), (30, 30, 0))])
     space = do.area().spaces.active
@@ -91,6 +102,7 @@ def three_clicks_to_a_walk():
 def waypoints_are_added_dragged_deleted_and_undone():
     yield from start()
     yield from do.click(do.in_sidebar(CLICK_TO_WALK))
+    assert modal.running_tool() == "gaitsmith.waypoints"
     yield from do.click(do.pixel((0, -2, 0)))
     yield from do.click(do.pixel((2, -4, 0)), shift=True)
     assert [beat.move_to.run for beat in hero().gaitsmith.beats] == [False, True]
@@ -110,8 +122,6 @@ def waypoints_are_added_dragged_deleted_and_undone():
 
 
 def a_point_is_picked_on_a_wall_and_a_waypoint_in_front_of_it():
-    from gaitsmith.models import sets
-
     yield from start()
     sets.add_boxes(bpy.context.scene, "Wall", [((-2, 1.5, 0), (2, 1.7, 2))])
     yield from do.look((0, 1, 1), 8, tilt=1.2)
@@ -128,8 +138,6 @@ def a_point_is_picked_on_a_wall_and_a_waypoint_in_front_of_it():
 
 
 def a_footprint_is_dragged_and_the_foot_lands_on_it():
-    from gaitsmith.addon.ui.trace import trace_of
-
     yield from start()
     do.call(ops.beat_add, do="move_to")
     hero().gaitsmith.beats[0].move_to.to = (0, -6, 0)
@@ -168,9 +176,20 @@ def edits_update_the_action_by_themselves_with_no_undo_steps():
     yield from do.until(lambda: hips_on(60).z < height - 0.19, "it follows the floor down")
 
 
-def edits_during_playback_are_baked():
-    from gaitsmith.addon.ui.trace import trace_of
+def a_slider_dragged_in_the_sidebar_and_a_value_set_by_a_script_are_baked():
+    yield from start()
+    do.call(ops.beat_add, do="move_to")
+    yield from at_rest()
+    arrival = trace_of(hero()).beats[0, 1]
+    yield from do.drag(do.in_sidebar(PACE), do.in_sidebar(PACE, 0.02))
+    assert hero().gaitsmith.controls.pace < -0.2
+    yield from do.until(lambda: trace_of(hero()).beats[0, 1] > arrival, "it is slower")
+    yield from at_rest()
+    hero().gaitsmith.in_stride = True
+    yield from do.until(lambda: trace_of(hero()).beats[0, 1] < arrival, "it is sooner")
 
+
+def edits_during_playback_are_baked():
     yield from start()
     do.call(ops.beat_add, do="move_to")
     floor = bpy.data.objects["Floor"]
@@ -190,22 +209,17 @@ def edits_during_playback_are_baked():
 
 
 def opening_a_file_solves_nothing():
-    from gaitsmith.addon.ui import live
-
     yield from start()
     do.call(ops.beat_add, do="move_to")
     bpy.ops.wm.save_as_mainfile(filepath=str(do.FOLDER / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(do.FOLDER / "shot.blend"))
     live.state.cost = 0
     yield from do.click(do.pixel((2, -1, 0)))
-    yield from do.until(lambda: not bpy.app.timers.is_registered(live._tick), "it is at rest")
+    yield from at_rest()
     assert live.state.cost == 0
 
 
 def blender_shows_and_searches_the_spanish():
-    from gaitsmith.addon.ui import words
-    from gaitsmith.addon.ui.panels.style import search
-
     view = bpy.context.preferences.view
     view.language = "es"
     view.use_translate_interface = view.use_translate_tooltips = True
@@ -298,10 +312,23 @@ def a_take_bakes_to_the_motion_that_was_driven():
     assert {beat.do for beat in hero().gaitsmith.beats[1:]} == {"steer"}
     # The first sample may be from before the first tick.
     for time, (hips, foot) in list(seen.items())[1:]:
-        whole, part = divmod(1 + time * 24, 1)
+        whole, part = divmod(trace_of(hero()).beats[1, 0] + time * 24, 1)
         bpy.context.scene.frame_set(int(whole), subframe=part)
         assert (bone() - hips).length < 0.03, (time, bone(), hips)
         assert (bone("LeftFoot") - foot).length < 0.05, (time, bone("LeftFoot"), foot)
+
+
+def a_take_outlasts_saving_and_is_kept_by_its_button():
+    yield from begin_drive(record=True)
+    yield from hold("S", lambda: bone().y < -1, "it walks")
+    bpy.ops.wm.save_as_mainfile(filepath=str(do.FOLDER / "driving.blend"), copy=True)
+    yield from do.until(lambda: bone().y < -1, "it is posed again")
+    yield from do.click(do.in_sidebar(CLICK_TO_WALK + 41, 0.7))
+    yield from do.tap("F5")
+    assert_nothing_runs()
+    assert hips_on(250).y < -1
+    bpy.ops.wm.open_mainfile(filepath=str(do.FOLDER / "driving.blend"))
+    assert bone().xy.length < 0.05
 
 
 def undo_ends_a_drive():
@@ -330,8 +357,6 @@ def deleting_the_rig_ends_a_drive():
 
 
 def disabling_the_add_on_ends_a_drive():
-    import gaitsmith
-
     yield from begin_drive()
     yield from hold("S", lambda: bone().y < -0.3, "it walks")
     gaitsmith.unregister()
@@ -343,8 +368,6 @@ def disabling_the_add_on_ends_a_drive():
 
 
 def every_panel_draws_for_every_beat():
-    from gaitsmith.addon.ui.settings.beats import KEYS
-
     do.open_panels()
     yield from start()
     hero().gaitsmith.live = False
@@ -377,12 +400,14 @@ SCENES = (
     a_point_is_picked_on_a_wall_and_a_waypoint_in_front_of_it,
     a_footprint_is_dragged_and_the_foot_lands_on_it,
     edits_update_the_action_by_themselves_with_no_undo_steps,
+    a_slider_dragged_in_the_sidebar_and_a_value_set_by_a_script_are_baked,
     edits_during_playback_are_baked,
     opening_a_file_solves_nothing,
     blender_shows_and_searches_the_spanish,
     a_render_is_left_alone_by_live_update,
     driving_follows_the_keys_relative_to_the_view,
     a_take_bakes_to_the_motion_that_was_driven,
+    a_take_outlasts_saving_and_is_kept_by_its_button,
     undo_ends_a_drive,
     loading_a_file_ends_a_drive,
     deleting_the_rig_ends_a_drive,
