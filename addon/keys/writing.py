@@ -75,7 +75,8 @@ def _write(bag: Any, channels: Channels, frames: Floats, keep: Mask | None, cycl
     # Relaxed fingers are most of a rig's channels, and most never change.
     still = (points[..., 1] == points[:, :1, 1]).all(axis=1)
     still[:1] = False  # One whole curve gives the action its length.
-    linear = np.full(len(frames), _LINEAR, np.int32)
+    # Only in the type that Blender stores is it copied in one go.
+    linear = np.full(len(frames), _LINEAR, np.uint8)
     groups = {group.name: group for group in bag.groups}
 
     def add(channel: Channel, keys: Floats) -> None:
@@ -84,6 +85,7 @@ def _write(bag: Any, channels: Channels, frames: Floats, keep: Mask | None, cycl
             groups[name] = bag.groups.new(name)
         curve = bag.fcurves.new(data_path(channel), index=channel.component)
         curve.group = groups[name]
+        curve.auto_smoothing = "NONE"  # Linear keys use no handles, so the quickest will do.
         written = curve.keyframe_points
         written.add(len(keys))
         written.foreach_set("co", keys.ravel())

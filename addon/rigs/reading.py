@@ -46,15 +46,19 @@ def read_rig(
     skeleton = read.skeleton
     key = (
         skeleton.bones,
-        *(array.tobytes() for array in (skeleton.heads, skeleton.tails, skeleton.axes)),
+        *(
+            array.tobytes()
+            for array in (skeleton.heads, skeleton.tails, skeleton.axes, skeleton.units)
+        ),
         *(fingerprint(mesh, armature) for mesh in meshes),
         tuple(sorted(roles.items())),
         legs,
     )
-    _cache[key] = _cache.pop(key) if key in _cache else _build(armature, read, meshes, roles, legs)
-    if len(_cache) > _MOST_CACHED:
-        del _cache[next(iter(_cache))]
-    return in_present_state(_cache[key], armature, read)
+    if (rig := _cache.get(key)) is None:
+        _cache[key] = rig = _build(armature, read, meshes, roles, legs)
+        if len(_cache) > _MOST_CACHED:
+            del _cache[next(iter(_cache))]
+    return in_present_state(rig, armature, read)
 
 
 def clear_cache() -> None:

@@ -53,9 +53,6 @@ def store_mapping(
             setattr(settings, field_of(role), name)
 
 
-store_roles = store_mapping
-
-
 def _settings(armature: bpy.types.Object) -> "RigSettings | None":
     # Merely reading an unset group would create it.
     if not hasattr(bpy.types.Object, "gaitsmith_rig"):

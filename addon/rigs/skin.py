@@ -13,6 +13,8 @@ from .scratch import scratch_copy
 
 _CELLS = 150
 """Weights can only be read one at a time, so one vertex is kept in each cell of such a grid."""
+_FEW = 2500
+"""A mesh with no more vertices than this is read whole."""
 _LEAST_WEIGHT = 0.1
 _SHAPING = {"MIRROR", "SUBSURF", "MULTIRES", "MASK", "SOLIDIFY", "ARRAY", "LATTICE", "SKIN"}
 
@@ -57,7 +59,9 @@ def read_skin(obj: bpy.types.Object, armature: Armature, meshes: list[bpy.types.
     skeleton, rest = armature.skeleton, armature.rest[:, :3, 3]
     weighted = np.zeros(len(rest), bool)
     points, owners = [np.empty((0, 3))], [np.empty(0, int)]
-    cell = float(np.ptp(rest, axis=0).max()) / _CELLS if len(rest) else 0.0
+    # A prop, or a bone, may lie far from the body.
+    extents = [_extent(_coordinates(m.data) @ relative_matrix(m, obj)[:3, :3].T) for m in meshes]
+    cell = min(_extent(rest), 2 * max(extents, default=0.0)) / _CELLS
     for mesh_object, mesh in _at_rest(meshes):
         place = relative_matrix(mesh_object, obj)
         vertices = _coordinates(mesh) @ place[:3, :3].T + place[:3, 3]
@@ -137,10 +141,16 @@ def _coordinates(mesh: bpy.types.Mesh) -> Floats:
     return flat.reshape(-1, 3)
 
 
+def _extent(points: Floats) -> float:
+    return float(np.nan_to_num(np.ptp(points, axis=0)).max()) if len(points) else 0.0
+
+
 def _thinned(vertices: Floats, up: Floats, cell: float) -> Ints:
     """The lowest vertex in each cell, so that the sole is exact."""
     order = np.argsort(vertices @ up, kind="stable")
     order = order[np.isfinite(vertices[order]).all(axis=1)]
+    if len(order) <= _FEW:
+        return np.sort(order)
     cells = np.floor(vertices[order] / (cell or 1.0)).astype(np.int64) @ [1, 1 << 20, 1 << 40]
     return np.sort(order[np.unique(cells, return_index=True)[1]])
 

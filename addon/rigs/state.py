@@ -14,6 +14,9 @@ from ..keys import actions_of, data_path, fcurves, is_ours
 from ..keys.memory import earlier_values, get_value
 from .bones import Armature, floats
 
+_GIANT = 10
+"""Metres."""
+
 
 def in_present_state(rig: Rig, obj: bpy.types.Object, read: Armature) -> Rig:
     """The rig at the object's place, holding only the channels that need it."""
@@ -35,13 +38,14 @@ def _keyed(obj: bpy.types.Object) -> set[str]:
 
 def _idle(rig: Rig, obj: bpy.types.Object, read: Armature) -> dict[Channel, float]:
     index, keyed = read.skeleton.index, _keyed(obj)
-    wanted = dict(rig.idle)
-    for bone in dict.fromkeys(c.bone for c in (*rig.retarget.moving, *rig.idle) if c.bone):
-        for axis in range(3):
-            wanted.setdefault(Channel(bone, "scale", axis), float(read.scales[index[bone]]))
     present = {
         n: floats(obj.pose.bones, n, len(v))[read.order].tolist() for n, v in AT_REST.items()
     }
+    wanted = dict(rig.idle)
+    for bone in dict.fromkeys(c.bone for c in (*rig.retarget.moving, *rig.idle) if c.bone):
+        if present["scale"][index[bone]] != [1, 1, 1] or data_path(Channel(bone, "scale")) in keyed:
+            for axis in range(3):
+                wanted.setdefault(Channel(bone, "scale", axis), float(read.scales[index[bone]]))
 
     def value(channel: Channel) -> float:
         if channel.bone and channel.property in present:
@@ -98,6 +102,13 @@ def _basis(bone: bpy.types.PoseBone, earlier: dict[str, list[float]]) -> Floats:
 
 def _warnings(rig: Rig, obj: bpy.types.Object, read: Armature) -> list[str]:
     warnings = []
+    scene = next(iter(obj.users_scene), bpy.context.scene)
+    metres = 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
+    if (height := rig.body.height * metres) > _GIANT:
+        warnings.append(
+            f"The character is {height:.0f} m tall, and will move like a giant. If it was modelled "
+            "in centimetres, scale it by 0.01 or set the scene's unit scale to 0.01."
+        )
     if read.space.skew > 1e-3:
         warnings.append("The scale is slightly uneven, so feet may slide. Apply the scale.")
     if obj.data.pose_position == "REST":

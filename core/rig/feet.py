@@ -38,11 +38,14 @@ def measure_foot(anatomy: Anatomy, side: str) -> Foot:
     has_skin = len(skin) >= 4 and skin[:, 2].min() < 0
     bones = anatomy.heads[anatomy.skeleton.carries[anatomy.roles[f"foot.{side}"]]] - ankle
     toe = anatomy.at[f"toe.{side}"] - ankle if f"toe.{side}" in anatomy.at else None
-    turn = _pointed(toe, skin if has_skin else bones, leg)
-    splay = -float(np.arctan2(turn[1, 0], turn[0, 0]))
+    roll = _rolled(skin, anatomy.at[f"shin.{side}"] - ankle, leg) if has_skin else np.eye(3)
+    yaw = _pointed(None if toe is None else roll @ toe, skin @ roll.T if has_skin else bones, leg)
+    splay = -float(np.arctan2(yaw[1, 0], yaw[0, 0]))
     if not has_skin:
-        return _bare(anatomy, side, turn, splay, bones @ turn.T)
-    turn = _levelled(skin @ turn.T, anatomy.at[f"shin.{side}"] - ankle, leg) @ turn
+        return _bare(anatomy, side, yaw, splay, bones @ yaw.T)
+    # A model built on a floor is trusted to be flat within a few millimetres. A tilted one is not.
+    slack = (0.005 if np.abs(anatomy.frame[2]).max() > 1 - 1e-9 else 0.0005) * leg
+    turn = _pitched(skin @ (yaw @ roll).T, leg, slack) @ yaw @ roll
     if toe is not None:
         turn = _pointed(turn @ toe, skin, leg) @ turn
     x, y, z = (skin @ turn.T).T
@@ -66,27 +69,27 @@ def _pointed(toe: Floats | None, points: Floats, leg: float) -> Floats:
     return about(Z, -np.arctan2(toe[0], -toe[1]) if np.hypot(*toe[:2]) > 0.01 * leg else 0.0)
 
 
-def _levelled(skin: Floats, shin: Floats, leg: float) -> Floats:
-    """The turn that rests the sole on the floor, where the model does not."""
-    turn = np.eye(3)
+def _rolled(skin: Floats, shin: Floats, leg: float) -> Floats:
+    """In a wide stance a sole is either still flat, or still square to the leg and to be rolled."""
     spread = -float(np.arctan2(shin[0], shin[2]))
-    if abs(spread) > np.radians(5):
-        # In a wide stance the sole is either still flat or still square to the leg.
-        rolled = skin @ about(Y, spread).T
-        if _contact(rolled[:, 0], rolled[:, 2], 0.004 * leg) > _contact(
-            skin[:, 0], skin[:, 2], 0.004 * leg
-        ):
-            turn, skin = about(Y, spread), rolled
+    choices = about(Y, np.array([0.0, spread if abs(spread) > np.radians(5) else 0.0]))
+    x, _, z = (choices @ skin.T).swapaxes(0, 1)
+    return np.asarray(choices[_contact(x, z, 0.004 * leg).argmax()])
+
+
+def _pitched(skin: Floats, leg: float, slack: float) -> Floats:
+    """The turn that rests heel and ball on the floor, where the model does not."""
     _, y, z = skin.T
     size = float(np.hypot(np.ptp(y), 0.5 * np.ptp(z[z < 0])))
-    if _contact(y, z, 0.005 * leg) > 0.45 * size:
-        return turn
+    if _contact(y, z, slack) > 0.45 * size:
+        return np.eye(3)
     cos, sin = np.cos(_PITCHES)[:, None], np.sin(_PITCHES)[:, None]
     ahead, height = cos * y - sin * z, sin * y + cos * z
     contact = _contact(ahead, height, 0.002 * leg)
+    contact += _contact(ahead, height, 0.0003 * leg) / 20  # Of near ties, the flattest.
     # The instep and the back of the heel are flat too, but the foot would not be ahead then.
     contact *= (-ahead.min(axis=1) > ahead.max(axis=1)) * (1 - 0.25 * np.abs(_PITCHES))
-    return about(X, _PITCHES[contact.argmax()]) @ turn if contact.max() > 0.4 * size else turn
+    return about(X, _PITCHES[contact.argmax()] if contact.max() > 0.4 * size else 0.0)
 
 
 def _contact(along: Floats, height: Floats, tolerance: float) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Mask
-from .names import Hint, hint
+from .names import Hint, hints
 from .roles import part_of
 from .rotations import TINY
 from .skeleton import NO_BONE, Skeleton, Skin
@@ -27,12 +27,12 @@ class Figure:
     @cached_property
     def hints(self) -> list[Hint]:
         """What each name suggests. The user's word is as good as a name."""
-        hints = [hint(name) for name in self.skeleton.names]
+        read = hints(self.skeleton.names)
         for role, bone in self.chosen.items():
             if bone != NO_BONE:
                 parts = frozenset({part_of(role)})
-                hints[bone] = replace(hints[bone], parts=parts, kinds=frozenset())
-        return hints
+                read[bone] = replace(read[bone], parts=parts, kinds=frozenset())
+        return read
 
     @cached_property
     def skinned(self) -> bool:
@@ -71,10 +71,11 @@ class Figure:
     def size(self) -> float:
         """Roughly the height, whichever way up it is."""
         heads = self.skeleton.heads[self.fleshed]
-        far = heads[np.linalg.norm(heads - np.median(heads, axis=0), axis=1).argmax()]
         spread = np.linalg.norm(heads - np.median(heads, axis=0), axis=1)
+        far = heads[spread.argmax()]
         # One prop or root far from the body must not count.
-        return float(min(np.linalg.norm(heads - far, axis=1).max(), 5 * np.quantile(spread, 0.8)))
+        size = min(np.linalg.norm(heads - far, axis=1).max(), 5 * np.quantile(spread, 0.8))
+        return float(size) or 1.0
 
     @cached_property
     def joins(self) -> dict[int, dict[int, float]]:

@@ -82,7 +82,11 @@ def curls(
             modelled = max(0.0, angle_about(hinge, before, way))
             yield bone, back @ hinge, max(share * bend - 0.7 * modelled, 0.3 * bend)
     for bone, way, bend in zip(digits.thumb, _ways(at, digits.thumb), _RELAXED_THUMB, strict=False):
-        yield bone, back @ unit(np.cross(way, Y + 0.6 * inward)), bend
+        if bone == digits.thumb[0] and len(digits.thumb) > 2:
+            # Thumbs are modelled spread, and at rest lie close to the first finger.
+            yield bone, back @ unit(np.cross(way, -Z)), 0.25 * angle(way, -Z)
+        else:
+            yield bone, back @ unit(np.cross(way, Y + 0.6 * inward)), bend
 
 
 def palm(anatomy: Anatomy, side: str, digits: Digits, turn: Floats) -> tuple[float, float]:

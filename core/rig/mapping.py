@@ -78,7 +78,9 @@ def _read(figure: Figure) -> _Reading:
         ankles = figure.skeleton.heads[other.trunk.legs.joint(2)].mean(axis=0)
         own = _standing(figure, found, unit(other.trunk.base + other.trunk.line - ankles))
         other = own if own.trunk and not other.fault else other
-    return other if other.score > (best.score + 0.3 if best.trunk else -2) else best
+    if best.trunk:
+        return other if other.score > best.score + 0.3 and not other.fault else best
+    return other if other.score > -2 else best
 
 
 def _other_ups(figure: Figure) -> Iterator[Floats]:
@@ -159,7 +161,10 @@ def _faces(trunk: Trunk, forward: Floats, up: Floats) -> float:
     vote = -0.01 * float(forward @ Y)
     for side, limb in zip(SIDES, trunk.legs.limbs, strict=True):
         hip, knee, ankle = skeleton.heads[list(limb)]
-        foot = skeleton.carries[limb[2]]
+        offsets = (skeleton.heads - ankle) / leg
+        beside = (offsets @ up < 0) & (np.linalg.norm(offsets, axis=1) < 0.3)
+        foot = skeleton.carries[limb[2]] | (beside & figure.loose & figure.skin.weighted)
+        foot[skeleton.ancestors(limb[0])] = False
         for points in (skeleton.heads[foot] - ankle, figure.skin.of(foot) - ankle):
             if len(points):
                 ahead = points @ forward / leg

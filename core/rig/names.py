@@ -1,5 +1,6 @@
 """What a bone's name suggests. The conventions are data, in presets/skeletons."""
 
+import os
 import re
 import tomllib
 import unicodedata
@@ -41,6 +42,14 @@ def hint(name: str) -> Hint:
     side = "L" if "left" in kinds else "R" if "right" in kinds else None
     parts = frozenset(_parts().get(key, ()))
     return Hint(key, side, parts, frozenset(kinds - {"tips", "decoys"} if parts else kinds))
+
+
+def hints(names: Sequence[str]) -> list[Hint]:
+    """Read a skeleton's names, less any prefix that most share, such as the character's name."""
+    ordered = sorted(names)
+    shared = os.path.commonprefix([ordered[len(names) // 10], ordered[-1 - len(names) // 10]])
+    prefix = re.sub(r"[^\W_]*$", "", shared)
+    return [hint(name.removeprefix(prefix)) for name in names]
 
 
 def family(names: Sequence[str], roles: Mapping[str, str]) -> str | None:

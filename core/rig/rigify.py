@@ -156,7 +156,7 @@ class Controls:
     def _drives(self, rides: dict[int, Ride], plan: Plan, evaluate: Evaluate) -> dict[int, Drive]:
         """Nudge every control differently, and see which one each control's parent follows."""
         skeleton, controls = self.skeleton, list(rides)
-        nudged = self._nudged(controls)
+        nudged = self._nudged(rides)
         held = {c: v for c, v in (plan.idle | plan.switches).items() if c not in nudged.moving}
         heads, axes = evaluate(replace(nudged, fixed=held))
         # One more row, which NO_BONE indexes, stands still.
@@ -176,11 +176,13 @@ class Controls:
             drives[control] = Drive(rides[control], carrier, turned_by)
         return drives
 
-    def _nudged(self, controls: list[int]) -> Channels:
-        skeleton, random = self.skeleton, np.random.default_rng(1)
+    def _nudged(self, rides: dict[int, Ride]) -> Channels:
+        skeleton, controls, random = self.skeleton, list(rides), np.random.default_rng(1)
         turns = np.insert(random.uniform(-0.05, 0.05, (len(controls), 3)), 0, 1, axis=1)
         turns /= np.linalg.norm(turns, axis=1, keepdims=True)
         moves = random.uniform(-0.015, 0.015, (len(controls), 3))
+        # A limb's bones are connected, so they would not follow a control that was moved.
+        moves[[ride.source.endswith((".L", ".R")) for ride in rides.values()]] = 0
         if (torso := self._find("", "torso")) in controls:
             # Lowered, so that legs in IK reach their feet.
             moves[controls.index(torso)] = -0.25 * self.anatomy.frame[2] @ skeleton.axes[torso]

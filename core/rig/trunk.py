@@ -76,7 +76,7 @@ class Trunk:
     def column(self) -> list[int]:
         """The bones from the lowest up to the one below the head, bridging broken parenting."""
         figure, rise = self.figure, self.places[:, 2]
-        upright = self.central & figure.fleshed & (self.places[:, 1] < 0.25)
+        upright = self.central & figure.fleshed & (self.places[:, :2] < [0.04, 0.25]).all(axis=1)
         column: list[int] = []
         bone = self.head
         while bone != NO_BONE:
@@ -169,6 +169,9 @@ def find_toe(figure: Figure, foot: int, forward: Floats, up: Floats, leg: float)
     if np.count_nonzero(own & figure.bearing) == 1:
         own = figure.loose & (np.abs(offsets @ np.cross(up, forward)) < 0.06) & (ahead < 0.5)
     own &= figure.bearing & (ahead > 0.02) & (offsets @ up < 0.03) & (offsets @ up > -0.6)
+    if len(figure.skin.of(skeleton.carries[foot])):
+        # Rolling over a toe that bends no skin would push the shoe through the floor.
+        own &= skeleton.carries[:, np.unique(figure.skin.owners)].any(axis=1)
     if not own.any():
         return NO_BONE
     # Of a midfoot bone, a toe and its further joints, the toe is the first that is well forward.

@@ -54,6 +54,16 @@ def test_joints_follow_the_pose_and_soles_meet_the_floor(trait):
         assert skin[:, 2].min() > -1e-4 or trait == "skirt"
 
 
+@pytest.mark.parametrize("axis", [X, Y])
+@pytest.mark.parametrize("degrees", [-4, 9, -25])
+def test_a_tilted_rest_pose_is_stood_up(axis, degrees):
+    made = character("high_heels", turn=about(axis, np.radians(degrees)))
+    armature = add_character(made)
+    joints = stand(armature).body.joints
+    assert np.abs(skin_now(armature)[made.soles, 2]).max() < 0.004
+    assert angle(joints["head"] - joints["hips"], Z) < np.radians(5)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_any_mix_on_a_turned_and_scaled_parent(seed, scene):
     random = np.random.default_rng(seed)
@@ -98,6 +108,13 @@ def test_a_size_that_is_only_in_the_pose_is_kept():
     armature.pose.bones["Reference"].scale = (0.01,) * 3
     assert read_rig(armature).body.leg == pytest.approx(leg / 100)
     assert worst_miss(armature) < EXACT
+
+
+def test_centimetres_are_never_guessed(scene):
+    armature = add_character(character(scale=100))
+    assert "giant" in read_rig(armature).warnings[0]
+    scene.unit_settings.scale_length = 0.01
+    assert read_rig(armature).warnings == ()
 
 
 def test_uneven_scale_is_refused():
@@ -186,6 +203,21 @@ def test_skin_on_stray_bones_goes_with_the_body(traits):
     for pair in (pair for pair in carriers.items() if pair[0] in made.skeleton.index):
         stray, carrier = played(armature, pair, 3).swapaxes(0, 1)
         assert np.ptp(np.linalg.inv(carrier) @ stray, axis=0).max() < 1e-4
+
+
+def test_a_hand_of_palm_bones_without_a_wrist_stays_whole():
+    def split(built):
+        for side in "LR":
+            wrist = built.joints[f"hand.{side}"].head
+            built.add(f"knuckles_{side}", f"forearm.{side}", wrist + 0.01 * Y)
+            built.joints = dict(sorted(built.joints.items(), key=lambda j: "pinky" in j[0]))
+            built.joints[f"pinky_{side}_0"].parent = f"knuckles_{side}"
+        built.soles = {name: joint.skin[:, 2] < 0 for name, joint in built.joints.items()}
+
+    armature = add_character(character(naming="unreal", change=split))
+    assert worst_miss(armature) < EXACT
+    one, other = played(armature, ["hand_l", "knuckles_L"], 3).swapaxes(0, 1)
+    assert np.ptp(np.linalg.inv(one) @ other, axis=0).max() < 1e-4
 
 
 def test_the_foot_and_height_are_measured_on_the_skin():

@@ -73,8 +73,10 @@ def test_a_bone_called_hips_that_carries_no_legs_is_spine():
     assert found(made) == made.roles
 
 
-def test_a_flat_list_of_bones_is_mapped_by_its_names():
+@pytest.mark.parametrize("prefix", ["", "Character1_", "Old Sailor "])
+def test_a_flat_list_of_bones_is_mapped_by_its_names(prefix):
     made = character("a_pose", naming="unreal")
+    made = renamed(made, {name: prefix + name for name in made.skeleton.names})
     flat = tuple(replace(bone, parent=-1) for bone in made.skeleton.bones)
     roles = found(replace(made, skeleton=replace(made.skeleton, bones=flat)))
     assert roles == made.roles

@@ -31,7 +31,7 @@ def test_between_aims_even_straight_back(start, end):
         assert np.allclose(r.between(start, target) @ r.unit(start), r.unit(target), atol=1e-6)
 
 
-@pytest.mark.parametrize("order", map("".join, itertools.permutations("XYZ")))
+@pytest.mark.parametrize("order", ["".join(axes) for axes in itertools.permutations("XYZ")])
 @pytest.mark.parametrize("axis", [r.X, r.Y, r.Z, r.unit(np.array([1.0, 2, 3]))])
 def test_eulers_are_right_and_smooth_through_whole_turns(order, axis):
     matrices = r.about(axis, np.linspace(0, 13, 400))

@@ -218,7 +218,7 @@ class Builder:
             ends = (0.06, 0.14, top - 0.06), (0.9, 0.5, top + 0.2)
             self.chain(f"wing_{side}_", self.chest, np.linspace(*ends, 4) * mirror)
         if self.has("breasts"):
-            ends = (0.07, -0.06, top - 0.13), (0.09, -0.17, top - 0.13)
+            ends = (0.07, -0.06, top - 0.1), (0.09, -0.17, top - 0.1)
             self.chain(f"breast_{side}_", self.chest, np.linspace(*ends, 3) * mirror)
         if self.has("face"):
             self.chain(
