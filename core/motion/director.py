@@ -99,7 +99,9 @@ def _travel(actor: Actor, group: dict[int, Beat], in_stride: bool) -> dict[int, 
         }
     for other, beat in enumerate(others, index + 1):
         plan.add(other, beat)
-    return Journey(actor, group, plan, in_stride).write()
+    ends = Journey(actor, group, plan, in_stride).write()
+    plan.check_arrival(group)
+    return ends
 
 
 def _arrive(actor: Actor, beat: MoveTo | Follow, index: int) -> None:

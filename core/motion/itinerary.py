@@ -22,6 +22,7 @@ _FOOT_AHEAD = 0.15
 _RUN_IN = 0.8
 """Straight ground between a corner and a leap."""
 _SAME_PLACE = 0.005
+_CARRIED_OFF = 0.2
 
 
 @dataclass(eq=False)
@@ -52,6 +53,17 @@ class Itinerary:
         elif isinstance(beat, Jump):
             landing = self._goal(beat.to, f"the landing of beat {index + 1}")
             self._leap(replace(self.legs[-1], beat=index, facing=None), landing, beat.height)
+
+    def check_arrival(self, beats: dict[int, Beat]) -> None:
+        """Once the way is travelled, warn if moving ground has carried it off its goal."""
+        actor, (index, last) = self.actor, (max(beats), beats[max(beats)])
+        if actor.world.stage.movers and isinstance(last, MoveTo):
+            goal = actor.world.goal(np.array(last.to, float), actor.track.now)
+            if (miss := abs(flat(goal - actor.track.point()))) > _CARRIED_OFF:
+                actor.warn(
+                    f"Beat {index + 1} ends {miss * actor.space.units:.3g} units from its goal, as "
+                    "the ground moved on the way. Add another move to the same point."
+                )
 
     def _goal(self, point: object, name: str) -> Floats:
         now = self.actor.track.now
