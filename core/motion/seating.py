@@ -42,6 +42,11 @@ def seat(actor: Actor, gait: Gait, prints: list[Print], pinned: bool = False) ->
     moves = 0 * at if pinned else _off_walls(actor, floor, root, at, forward)
     footing = Footing(actor, gait.params, floor, at + moves, forward, levels)
     seats = footing.seats(pinned)
+    if actor.world.stage.movers and seats.lost.any():
+        actor.warn(
+            "A foot comes down where moving ground no longer is. "
+            "Wait until it has stopped before stepping on or off it."
+        )
     tolerance = pick(gait.params.foot_probe_tolerance, index)
     level = np.abs(seats.slope) * (actor.body.heel + footing.ball) < tolerance
     level_across = np.abs(seats.bank) * actor.body.foot_width < tolerance

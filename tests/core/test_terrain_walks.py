@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaitsmith import core
-from gaitsmith.core.beats import MoveTo, Wait
+from gaitsmith.core.beats import Jump, MoveTo, Steer, Wait
 from gaitsmith.core.body import Body
 from gaitsmith.core.shot import Shot
 from gaitsmith.core.stage import Mover, Stage
@@ -143,7 +143,7 @@ def test_rubble(seed):
 
 
 @pytest.mark.parametrize("at", [3.0, slow(3.2), slow(3.45)])
-@pytest.mark.parametrize(("height", "depth"), [(0.1, 0.1), (0.3, 0.02), (0.25, 0.25)])
+@pytest.mark.parametrize(("height", "depth"), [(0.1, 0.1), (0.3, 0.002), (0.25, 0.25)])
 def test_low_obstacles_are_stepped_over(height, depth, at):
     part = sets.join(sets.floor(), sets.box(-12, 12, -at - depth, -at, 0, height))
     assert max(z for *_, z in landings(walk(part, (0, -6, 0), STAIRS))) < 0.01
@@ -165,7 +165,7 @@ def test_wide_gaps_are_jumped_only_when_allowed(gap, rise):
         walk(part, (0, -8, rise), STAIRS)
 
 
-@pytest.mark.parametrize(("height", "depth"), [(1.75, 0.02), (1.55, 0.2), (1.4, 2)])
+@pytest.mark.parametrize(("height", "depth"), [(1.65, 0.005), (1.55, 0.2), (1.4, 2)])
 def test_low_beams_are_ducked(height, depth):
     part = sets.join(sets.floor(), sets.box(-12, 12, -3.03 - depth, -3.03, height, 2.5))
     heads = walk(part, (0, -8, 0), WALKING).pose.positions()["head"][:, 2]
@@ -250,3 +250,104 @@ def test_it_boards_a_lift_rides_it_and_steps_off_upstairs():
     lowest = soles(motion.pose)[..., 2].min(axis=(1, 2))
     assert lowest == pytest.approx(path[np.arange(len(lowest)).clip(0, 479), 2, 3], abs=0.005)
     assert motion.pose.root[-1] == pytest.approx((0, -7, 3), abs=0.02)
+
+
+def perform(part, beats, limits, start=ORIGIN, body=BODY):
+    mesh = TriangleMesh(*part)
+    motion = core.solve(body, Shot(beats, start), Stage(mesh, fps=60))
+    figures = walk_figures(mesh, motion)
+    assert {name: figures[name] for name in limits if not figures[name] <= limits[name]} == {}
+    return motion
+
+
+def banks(*spans):
+    return sets.join(*(sets.box(-3, 3, -far, -near, -3, 0) for near, far in spans))
+
+
+@pytest.mark.parametrize(
+    "part",
+    [sets.join(sets.floor(), sets.wall(-3.05)), sets.box(-9, 9, -3, 3, -1, 0)],
+    ids=["wall", "edge"],
+)
+def test_a_driven_character_keeps_back_however_it_swerves(part):
+    beats = [Steer(2.5, 3.5, 0), Steer(2, 1.3, 50), Steer(2, 3.5, -40)]
+    path = perform(part, beats, {"sink": 0.02, "hover": 0.005, "struck": 0}).pose.root
+    assert -2.82 < path[:, 1].min() < -2.6
+    assert path[-1, 0] < path[:, 0].max() - 1
+
+
+def test_a_driven_character_runs_up_and_down_stairs():
+    motion = perform(sets.stairs()[0], [Steer(4, 3.5, 0), Steer(4, 3.5, 180)], STAIRS | RUNNING)
+    assert (motion.pose.root[:, 2].max(), motion.pose.root[-1, 2]) == pytest.approx((1.36, 0))
+
+
+@pytest.mark.parametrize("stop", [(0, -2.1, 0.17), (0, -2.7, 0.51)])
+def test_turning_back_on_a_flight_keeps_the_heels_out_of_it(stop):
+    perform(sets.stairs()[0], [MoveTo(to=stop), Wait(0.5), MoveTo(to=ORIGIN)], STAIRS)
+
+
+@pytest.mark.parametrize(("ball", "tip"), [(0.175, 0.24), (0.05, 0.3)])
+def test_feet_longer_than_the_treads_still_take_each_one(ball, tip):
+    toes = {f"toe.{s}": np.array([x, -ball, 0.02]) for s, x in (("L", 0.092), ("R", -0.092))}
+    body = replace(BODY, joints=BODY.joints | toes, heel=0.075, ball=ball, tip=tip)
+    limits = WALKING | {"sink": 0.02}
+    for motion in there_and_back(*sets.stairs(0.22, 0.25, 7), limits, body=body):
+        assert np.abs(np.diff([z for *_, z in landings(motion)])).max() < 0.23
+
+
+def test_a_jump_between_moves_goes_off_a_platform_towards_the_goal():
+    part, _ = sets.stairs(count=5)
+    beats = [MoveTo(to=(0, -6.2, 0.85), run=True), Jump(), MoveTo(to=(0, -11, 0), run=True)]
+    motion = perform(part, beats, RUNNING | {"hip_jolt": 0.025})
+    assert np.diff(motion.pose.root[:, 1]).max() < 1e-6
+
+
+def test_gaps_in_quick_succession_are_jumped_smoothly():
+    limits = STAIRS | {"hip_jolt": 0.025}
+    motion = walk(banks((-1, 3), (4, 5.2), (6.2, 9)), (0, -8, 0), limits, jump_gaps=True)
+    assert [event.kind for event in motion.events].count("land") == 2
+
+
+def test_each_foot_stays_on_its_own_ground_while_boarding_a_rocking_boat():
+    boat = Mover(TriangleMesh(*sets.box(-2, 2, -8, -2.05, -0.3, 0)), carried(0, 4, (2, 0, 0)))
+    quay = TriangleMesh(*banks((-2, 2)))
+    motion = core.solve(BODY, Shot([MoveTo(to=(0, -5, 0))]), Stage(quay, 60, movers=(boat,)))
+    ashore, aboard = (soles(m.pose)[:, :, 2] for m in (motion, relative_to(boat, motion)))
+    balls = np.where(ashore[..., 1:2] > -2.02, ashore, aboard)
+    down = motion.contacts & (balls[..., 2] < 1e-3)
+    assert down.mean() > 0.5
+    assert balls[..., 2].min() > -0.005
+    assert np.linalg.norm(np.diff(balls, axis=0), axis=2)[down[1:] & down[:-1]].max() < 0.001
+
+
+def test_a_door_that_opens_is_no_barrier():
+    door = Mover(TriangleMesh(*sets.wall(-3, x0=-0.45, x1=0.45)), carried(0, 0, (1, 0, 0), 60))
+    stage = Stage(TriangleMesh(*sets.join(sets.floor(4), sets.wall(-3, 0))), 60, movers=(door,))
+    motion = core.solve(BODY, Shot([MoveTo(to=(0, -3.6, 0))]), stage)
+    assert (*motion.pose.root[-1], *motion.warnings) == pytest.approx((0, -3.6, 0))
+
+
+@pytest.mark.parametrize(
+    ("offset", "start", "goal", "warning"),
+    [
+        ((0, -40, 0), ORIGIN, (0, -4, 0), "no longer is"),
+        ((4, 0, 0), (0, -6, 0), ORIGIN, "from its goal"),
+    ],
+)
+def test_ground_that_moves_away_is_reported(offset, start, goal, warning):
+    raft = Mover(TriangleMesh(*banks((2.05, 8))), carried(0, 0, offset, 400))
+    stage = Stage(TriangleMesh(*sets.box(-9, 9, -2, 2, -1, 0)), 60, movers=(raft,))
+    assert warning in "".join(core.solve(BODY, Shot([MoveTo(to=goal)], start), stage).warnings)
+
+
+def test_a_palm_slides_up_a_marked_rail():
+    part, goal = sets.stairs(count=10)
+    vertices, triangles = sets.box(0.45, 0.5, -5.3, -1.4, 0.9, 0.95)
+    vertices[:, 2] += (-1.86 - vertices[:, 1]) * 0.17 / 0.28
+    rail = TriangleMesh(vertices, triangles)
+    stage = Stage(TriangleMesh(*part), 60, surfaces={"Rail": rail})
+    pose = core.solve(BODY, Shot([MoveTo(to=goal)], touchable=["Rail"]), stage).pose
+    palm = pose.positions()["hand.L"] + pose.rotation("hand.L") @ (-BODY.palm[1], 0, -BODY.palm[0])
+    palm = palm[np.abs(pose.root[:, 1] + 3.3) < 0.8]
+    assert np.linalg.norm(rail.nearest(palm, 1)[0] - palm, axis=1).max() < 0.02
+    assert np.ptp(palm[:, 2]) > 0.8
