@@ -93,14 +93,12 @@ def count(curves):
 
 
 def write_bare(armature, curves):
-    """The least that puts the same keys into a new action."""
+    """The least that puts playable keys into a new action."""
     bag = curve_bag(armature, bpy.data.actions.new("Bare"))
-    linear = np.ones(FRAMES, np.int32)
     for path, index, points in curves:
         curve = bag.fcurves.new(path, index=index)
         curve.keyframe_points.add(len(points) // 2)
         curve.keyframe_points.foreach_set("co", points)
-        curve.keyframe_points.foreach_set("interpolation", linear[: len(points) // 2])
         curve.update()
 
 
