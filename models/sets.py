@@ -8,7 +8,7 @@ from .lofts import ease
 from .materials import material
 
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
-_STONE = {"Set Stone": (0.34, 0.46, 0.58)}
+_STONE = {"Set Stone": (0.2, 0.3, 0.42), "Set Tread": (0.44, 0.56, 0.68)}
 _BOX = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 
@@ -69,7 +69,10 @@ def add_boxes(
     """One object of upright boxes, each given by its lowest and highest corner."""
     corners = [np.stack(np.meshgrid(*np.transpose(box), indexing="ij"), -1) for box in boxes]
     faces = np.add.outer(8 * np.arange(len(boxes)), _BOX).reshape(-1, 4)
-    return _add(scene, name, np.reshape(corners, (-1, 3)), faces.tolist(), _STONE)
+    made = _add(scene, name, np.reshape(corners, (-1, 3)), faces.tolist(), _STONE)
+    # Paler tops, or treads and risers would merge under Workbench's light.
+    made.data.polygons.foreach_set("material_index", [0, 0, 0, 0, 0, 1] * len(boxes))
+    return made
 
 
 def add_stairs(
