@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -120,19 +121,7 @@ class Actor:
 
         Sizes are rounded, so that similar characters share what has been searched.
         """
-        adult = Walker.of_height(_ADULT * _rounded(self.space.units), jump=jumps)
-        height = _ADULT * _rounded(self.body.height * self.space.units / _ADULT)
-        # Arms that hang wide are drawn in for a door.
-        half_width = min(max(self.body.half_width, 0.2), 0.15 * self.body.height)
-        width = 0.25 * _rounded(half_width * self.space.units / 0.25)
-        # It is the legs that step, and that bend to duck.
-        stoop = max(adult.height - adult.duck_height, 0.2 * height)
-        return replace(
-            adult,
-            radius=width,
-            height=1.01 * height,
-            duck_height=max(1.01 * height - stoop, 2.5 * adult.step),
-        )
+        return _walker(self.space.units, self.body.height, self.body.half_width, jumps)
 
     def route(self, start: Floats, goal: Floats, jumps: bool = False) -> Route:
         """The way between two solver points, in scene units.
@@ -154,6 +143,21 @@ class Actor:
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
+
+
+@lru_cache(maxsize=256)
+def _walker(units: float, height: float, half_width: float, jumps: bool) -> Walker:
+    """It is the legs that step and that bend to duck. Wide arms are drawn in for a door."""
+    adult = Walker.of_height(_ADULT * _rounded(units), jump=jumps)
+    half_width = min(max(half_width, 0.2), 0.15 * height)
+    height = 1.01 * _ADULT * _rounded(height * units / _ADULT)
+    stoop = max(adult.height - adult.duck_height, 0.2 * height)
+    return replace(
+        adult,
+        radius=0.25 * _rounded(half_width * units / 0.25),
+        height=height,
+        duck_height=max(height - stoop, 2.5 * adult.step),
+    )
 
 
 def _rounded(size: float) -> float:

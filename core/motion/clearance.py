@@ -9,12 +9,15 @@ from ..terrain.growing import run_starts
 from .actor import Actor
 from .feelers import feel
 from .floor import Floor
+from .signals import mix
 from .space import raised
 from .stance import Foot
 from .survey import SHIN, STEP
 
 _BERTH = 0.02
 """Metres kept ahead of the toes and behind the heel."""
+_LONG_TOES = 0.15
+"""Toes that a nosing could come between the ends of."""
 _HURDLE = 0.06
 """Metres on each side of a thin obstacle at which a foot must be above it."""
 
@@ -46,10 +49,13 @@ def touching_heights(actor: Actor, foot: Foot, passage: Passage) -> Floats:
     heel = (-body.heel - berth - 1j * ankle) * turn
     tip = toe_joint + (body.tip - ball + berth * limbs.has_toes - 1j * joint) * toes
     points = np.array([heel, toe_joint - 1j * joint * toes, tip])
+    if body.tip - limbs.ball.mean() > _LONG_TOES:
+        points = np.vstack([points, mix(points[1], points[2], np.array([[0.35], [0.7]]))])
     offsets, rises = foot.sole.offset(points.real, points.imag)
     if actor.world.floor(0).is_level:
-        return np.asarray(passage.levels[0] - rises)
-    return np.asarray(_ground_under(actor, foot.place + offsets, passage) - rises)
+        return np.asarray(passage.levels[0] - rises[:3])
+    heights = _ground_under(actor, foot.place + offsets, passage) - rises
+    return np.vstack([heights[:2], heights[2:].max(axis=0)])
 
 
 def _ground_under(actor: Actor, places: Floats, passage: Passage) -> Floats:
@@ -62,7 +68,7 @@ def _ground_under(actor: Actor, places: Floats, passage: Passage) -> Floats:
     for moment in np.unique(moments):
         group = moments == moment
         floor = actor.world.floor(moment)
-        heights = floor.heights(points[:, group].reshape(-1, 3), depth).reshape(3, -1)
+        heights = floor.heights(points[:, group].reshape(-1, 3), depth).reshape(len(places), -1)
         hurdles = _hurdles(
             floor, places[:, group], upper[group], passage.landing[group], passage.side[group]
         )
@@ -71,7 +77,7 @@ def _ground_under(actor: Actor, places: Floats, passage: Passage) -> Floats:
 
 
 def _hurdles(floor: Floor, places: Floats, upper: Floats, landing: Floats, side: Ints) -> Floats:
-    """(3, samples): the top of what a swing passes over, from before the toes to after the heel.
+    """(points, samples): the top of what a swing passes over, from before the toes to after the heel.
 
     Points of the sole are a few centimetres apart on successive ticks, and would miss a board.
     """

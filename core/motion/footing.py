@@ -132,7 +132,7 @@ class Footing:
         sides = (np.maximum(left - tilt, right + tilt) - rises)[..., 4 : ankle + tip - 1]
         borne = under[..., max(ball - 3, ankle) : toes + 1].max(axis=2)
         inside = np.maximum(under[..., 2 : ankle + tip + 1].max(axis=2), sides.max(axis=2)) - borne
-        inside = clamp(2 * (inside - _EVEN), 0, np.minimum(inside, 0.3))
+        inside = clamp(2 * (inside - 0.7 * _EVEN), 0, np.minimum(inside, 0.3))
         hangs = under < borne[..., None] - _LEDGE
         shifts = np.arange(-most, most + 1) * _GRAIN
         cost = np.abs(shifts) + 10 * np.minimum(inside, 0.06)

@@ -186,7 +186,8 @@ _fields: WeakKeyDictionary[TriangleMesh, dict[Walker, Field]] = WeakKeyDictionar
 
 def field_of(mesh: TriangleMesh, walker: Walker) -> Field:
     """The field that all walkers of one size share for as long as the mesh lives."""
-    fields, walker = _fields.setdefault(mesh, {}), replace(walker, jump=0.0)
+    fields = _fields.setdefault(mesh, {})
+    walker = replace(walker, jump=0.0) if walker.jump else walker
     field = fields.pop(walker, None)
     if field is None or field.size > MOST_NODES:
         field = Field(mesh, walker)

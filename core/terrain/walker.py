@@ -1,7 +1,7 @@
 """What a body can get through, up and over."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 from ..errors import InputError
 
@@ -26,7 +26,7 @@ class Walker:
 
     def __post_init__(self) -> None:
         sizes = self.radius, self.height, self.duck_height, self.step
-        if not all(0 <= value < math.inf for value in astuple(self)) or not all(sizes):
+        if not all(0 <= value < math.inf for value in vars(self).values()) or not all(sizes):
             raise InputError(
                 f"{self} cannot walk. Give it a radius, heights and a step above 0, "
                 "and no value that is negative or not finite."

@@ -277,7 +277,7 @@ def test_a_driven_character_keeps_back_however_it_swerves(part):
 
 
 def test_a_driven_character_runs_up_and_down_stairs():
-    motion = perform(sets.stairs()[0], [Steer(4, 3.5, 0), Steer(4, 3.5, 180)], STAIRS | RUNNING)
+    motion = perform(sets.stairs()[0], [Steer(6, 3.5, 0), Steer(6, 3.5, 180)], STAIRS | RUNNING)
     assert (motion.pose.root[:, 2].max(), motion.pose.root[-1, 2]) == pytest.approx((1.36, 0))
 
 
