@@ -39,7 +39,7 @@ def film(step: int) -> list[Image.Image]:
     groom = add_groom(armature, strands=2400)
     motion = bake_character(scene, armature, SHOT).motion
     scene.frame_end = int(motion.frames[-1])
-    bake_job_hair(scene, HairSpec(object=groom.name, preset="long_straight"))
+    bake_job_hair(scene, HairSpec(groom.name, preset="long_straight", options={"keep_groom": 0.4}))
     light(scene, (440, 330))
     scene.render.hair_subdiv = 1
     pictures = []

@@ -1,10 +1,11 @@
 """The baked motion of a groom, as plain Blender data that plays without the add-on.
 
-The cache holds each frame's shape in the groom's own space, one attribute a frame. Its modifier
-goes first in the stack, so whatever carried, clumped or multiplied the groom still does, and roots
-stay on the head between frames.
+The cache holds each frame's shape in the groom's own space. Its modifier goes first in the stack,
+so whatever carried, clumped or multiplied the groom still does, and roots stay on the head between
+frames.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,92 +17,126 @@ from ...core.hair.guides import Binding
 from .nodes import Graph, data_object, store
 
 SHIFT, TURN = "shift #", "turn #"
+"""Attribute names, with the page's number for the #."""
+MOST_PAGES = 48
+"""Blender slows down with the square of the number of attributes."""
+EXACT = 2**24
+"""The largest index that a Math node's float can hold."""
 
 
 @dataclass(frozen=True)
-class Span:
-    """The frames that a cache holds."""
+class Layout:
+    """How frames lie in a cache: several on each page, which is one attribute of a mesh."""
 
     first: int
-    count: int
+    frames: int
     loop: bool
+    points: int
+    """In one frame."""
+
+    @property
+    def page(self) -> int:
+        """Frames on a page."""
+        return max(min(math.ceil(self.frames / MOST_PAGES), EXACT // self.points), 1)
 
 
-def store_frame(cache: bpy.types.Object, index: int, shifts: Floats, turns: Floats | None) -> None:
-    """Adds one frame of (points, 3) shifts from the groom and, for guides, (points, 4) turns."""
-    store(cache, SHIFT.replace("#", str(index)), shifts)
-    if turns is not None:
-        store(cache, TURN.replace("#", str(index)), turns)
+def store_page(cache: bpy.types.Object, pattern: str, page: int, frames: list[Floats]) -> None:
+    """Adds (points, 3) shifts from the groom, or (points, 4) turns, for the frames of a page."""
+    values = np.concatenate(frames)
+    whole = np.resize(values, (len(cache.data.vertices), values.shape[1]))
+    store(cache, pattern.replace("#", str(page)), whole)
 
 
-def player(
-    name: str, cache: bpy.types.Object, span: Span, binding: Binding | None
-) -> bpy.types.NodeTree:
+def player(cache: bpy.types.Object, layout: Layout, binding: Binding | None) -> bpy.types.NodeTree:
     """The node group that plays a cache. Without a binding, the cache has every point."""
-    g = Graph(name)
-    source, moment = g.geometry_of(cache), _moment(g, span)
-    shift = _blended(g, SHIFT, "FLOAT_VECTOR", moment)
+    g = Graph(cache.name)
+    source, moment = g.geometry_of(cache), _moment(g, layout)
+    shift = _read(g, source, SHIFT, moment)
     if binding is None:
-        intact = g.has_points(len(cache.data.vertices))
-        offset = g.sample(source, shift, g.index())
-        return g.finish(g.node("GeometryNodeSetPosition", g.hair, intact, None, offset)[0])
-    turn = _blended(g, TURN, "QUATERNION", moment)
-    scalar, *axis = g.node("FunctionNodeRotationToQuaternion", turn)
-    now = {"shift": shift, "axis": g.node("ShaderNodeCombineXYZ", *axis)[0], "scalar": scalar}
-    for key, value in now.items():
-        kind = "FLOAT" if key == "scalar" else "FLOAT_VECTOR"
-        source = g.node(
-            "GeometryNodeStoreNamedAttribute", source, None, key, value, data_type=kind
+        intact = g.has_points(layout.points)
+        return g.finish(g.node("GeometryNodeSetPosition", g.hair, intact, None, shift)[0])
+    scalar, *axis = g.node("FunctionNodeRotationToQuaternion", _read(g, source, TURN, moment))
+    guides = g.node("GeometryNodePoints", layout.points, shift)[0]
+    now = (
+        ("axis", g.node("ShaderNodeCombineXYZ", *axis)[0], "FLOAT_VECTOR"),
+        ("w", scalar, "FLOAT"),
+    )
+    for key, value, kind in now:
+        guides = g.node(
+            "GeometryNodeStoreNamedAttribute", guides, None, key, value, data_type=kind
         )[0]
-    ties = data_object(f"{name} Binding", len(binding.starts))
-    for key, values in vars(binding).items():
-        store(ties, key, np.asarray(values))
-    offset = _following(g, source, g.geometry_of(ties))
+    ties = data_object(f"{cache.name} Binding", len(binding.starts))
+    for key in _TIES:
+        store(ties, key, getattr(binding, key))
+    offset = _following(g, guides, g.geometry_of(ties), binding.parting)
     return g.finish(_moved_unstretched(g, offset, g.has_points(len(binding.starts))))
 
 
-def _moment(g: Graph, span: Span) -> tuple[Any, Any, Any]:
-    """The stored frames before and after the present, and how far it is between them."""
-    last = span.count - 1
-    time = g.math("SUBTRACT", g.node("GeometryNodeInputSceneTime")[1], span.first)
-    if span.loop and last:
+_TIES = ("starts", "shares", "weights", "offsets")
+
+
+def _moment(g: Graph, layout: Layout) -> tuple[Any, list[tuple[Any, Any]]]:
+    """How far the present is between two stored frames, and a point's page and index in each."""
+    last = layout.frames - 1
+    time = g.math("SUBTRACT", g.node("GeometryNodeInputSceneTime")[1], layout.first)
+    if layout.loop and last:
         time = g.math("FLOORED_MODULO", time, last)
     time = g.math("MINIMUM", g.math("MAXIMUM", time, 0), last)
     before = g.math("FLOOR", time)
-    return before, g.math("MINIMUM", g.math("ADD", before, 1), last), g.math("FRACT", time)
+    places = []
+    for frame in (before, g.math("MINIMUM", g.math("ADD", before, 1), last)):
+        page = g.math("FLOOR", g.math("DIVIDE", frame, layout.page))
+        row = g.math("MULTIPLY_ADD", page, -layout.page, frame)
+        index = g.math("MULTIPLY_ADD", row, layout.points, g.index())
+        places.append((g.node("FunctionNodeValueToString", page)[0], index))
+    return g.math("FRACT", time), places
 
 
-def _blended(g: Graph, pattern: str, kind: str, moment: tuple[Any, Any, Any]) -> Any:
-    *frames, share = moment
-    numbers = [g.node("FunctionNodeValueToString", frame)[0] for frame in frames]
-    names = [g.node("FunctionNodeReplaceString", pattern, "#", number)[0] for number in numbers]
-    ends = [g.attribute(name, kind) for name in names]
-    mixed = "ROTATION" if kind == "QUATERNION" else "VECTOR"
+def _read(g: Graph, source: Any, pattern: str, moment: tuple[Any, list[tuple[Any, Any]]]) -> Any:
+    """Each cached point's shift or turn at present."""
+    kind, mixed = ("QUATERNION", "ROTATION") if pattern == TURN else ("FLOAT_VECTOR", "VECTOR")
+    share, places = moment
+    ends = []
+    for page, index in places:
+        name = g.node("FunctionNodeReplaceString", pattern, "#", page)[0]
+        ends.append(g.sample(source, g.attribute(name, kind), index, kind))
     return g.node("ShaderNodeMix", share, *ends, data_type=mixed)[0]
 
 
-def _following(g: Graph, guides: Any, ties: Any) -> Any:
+def _following(g: Graph, guides: Any, ties: Any, parting: float) -> Any:
     """Each point's shift: that of its guides, plus the turn of its offset from them."""
-    index = g.index()
-    starts, shares, weights, offset = (
-        g.sample(ties, g.attribute(key), index)
-        for key in ("starts", "shares", "weights", "offsets")
-    )
-    shifts, axes = g.attribute("shift"), g.attribute("axis")
-    scalars = g.attribute("scalar", "FLOAT")
+    starts, shares, weights, offset = (g.sample(ties, g.attribute(key), g.index()) for key in _TIES)
+    fields = (g.position(), g.attribute("axis"), g.attribute("w", "FLOAT"))
     shift: Any = (0, 0, 0)
     axis: Any = (0, 0, 0)
-    scalar: Any = 0
+    scalar = total = nearest = None
     for start, share, weight in zip(*map(g.split, (starts, shares, weights)), strict=True):
-        later = g.math("MULTIPLY", weight, share)
-        ends = ((start, g.math("SUBTRACT", weight, later)), (g.math("ADD", start, 1), later))
-        for point, part in ends:
-            shift = g.vector("MULTIPLY_ADD", g.sample(guides, shifts, point), part, shift)
-            axis = g.vector("MULTIPLY_ADD", g.sample(guides, axes, point), part, axis)
-            scalar = g.math("MULTIPLY_ADD", g.sample(guides, scalars, point, "FLOAT"), part, scalar)
+        own_shift, own_axis, own_scalar = _along(g, guides, fields, start, share)
+        part = weight
+        if nearest is None:
+            nearest = own_shift
+        else:
+            # Between two guides that pass either side of a shoulder there is only shoulder.
+            apart = g.math("DIVIDE", g.vector("DISTANCE", own_shift, nearest), parting)
+            squared = g.math("MULTIPLY", apart, apart)
+            part = g.math("DIVIDE", weight, g.math("MULTIPLY_ADD", squared, squared, 1))
+        shift = g.vector("MULTIPLY_ADD", own_shift, part, shift)
+        axis = g.vector("MULTIPLY_ADD", own_axis, part, axis)
+        scalar = g.math("MULTIPLY_ADD", own_scalar, part, scalar or 0)
+        total = g.math("ADD", part, total or 0)
     turn = g.node("FunctionNodeQuaternionToRotation", scalar, *g.split(axis))[0]
     turned = g.node("FunctionNodeRotateVector", offset, turn)[0]
-    return g.vector("ADD", shift, g.vector("SUBTRACT", turned, offset))
+    return g.vector("ADD", g.vector("DIVIDE", shift, total), g.vector("SUBTRACT", turned, offset))
+
+
+def _along(g: Graph, guides: Any, fields: tuple[Any, ...], start: Any, share: Any) -> list[Any]:
+    """The values of some fields part of the way from one guide point to the next."""
+    ends, found = (start, g.math("ADD", start, 1)), []
+    for field in fields:
+        kind, mixed = ("FLOAT_VECTOR", "VECTOR") if field.type == "VECTOR" else ("FLOAT", "FLOAT")
+        values = [g.sample(guides, field, end, kind) for end in ends]
+        found.append(g.node("ShaderNodeMix", share, *values, data_type=mixed)[0])
+    return found
 
 
 def _moved_unstretched(g: Graph, offset: Any, intact: Any) -> Any:

@@ -42,7 +42,7 @@ class _Recording:
     rest: RestPose
     changes: dict[int, Floats]
     """(frames, 4, 4) from rest, of each bone that a chain hangs from; NO_BONE is the armature."""
-    tracks: list[Callable[[Places], Track]]
+    tracks: list[Callable[..., Track]]
     """For each spec, what makes the track of some roots."""
     colliders: int
 
@@ -58,7 +58,8 @@ def chain_channels(
     count = 0
     for number, group in enumerate(groups):
         chains = split_chains(wearer.skeleton, wearer.skin, group.roots)
-        track = found.tracks[group.spec]
+        # Hanging arms lie within a skirt, and would crush it against the hips.
+        track = partial(found.tracks[group.spec], arms=not all(map(wearer.hangs_low, group.roots)))
         work = swing_chains(found.rest, chains, found.changes, track, group.options)
         turns |= yield from portion(work, *np.linspace(0.15, 1, len(groups) + 1)[number:][:2])
         count += len(chains)

@@ -27,6 +27,7 @@ class Collider:
     half: float = 0.0
     plane: bool = False
     worn: bool = True
+    arm: bool = False
 
 
 def placed(centre: Floats, axis: Floats) -> Floats:

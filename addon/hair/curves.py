@@ -5,18 +5,18 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.hair import guides
 from ...core.hair.fitting import fit_sphere
-from ...core.hair.guides import Binding, Groom, Plan
+from ...core.hair.guides import Groom, Plan
 from ...core.hair.simulate import Sway, Work, portion, simulate
 from ...core.hair.solver import NumpySolver
 from ...core.hair.spec import HairSpec
 from ...core.hair.track import Places
 from ..scene.belonging import armatures_of
 from .attachment import Attachment, detach
-from .cache import Span, player, store_frame
+from .cache import SHIFT, TURN, Layout, player, store_page
 from .colliders import Collider, placed
 from .devices import choose_device
 from .nodes import data_object, insert_modifier, remove_modifiers
@@ -28,7 +28,7 @@ from .wearer import read_wearer
 MODIFIER = "Gaitsmith Hair"
 
 
-def strand_offsets(obj: bpy.types.Object) -> Floats:
+def strand_offsets(obj: bpy.types.Object) -> Ints:
     """(strands + 1,) where each strand of a Curves object starts."""
     offsets = np.zeros(len(obj.data.curves) + 1, np.int32)
     if len(offsets) > 1:
@@ -77,8 +77,11 @@ def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -
         track = around.track(Places(*np.split(roots.swapaxes(0, 1), [3])), recorded, size)
     sway = yield from portion(simulate(world, track, options, device), 0.1, 0.95)
     binding = None if plan.direct else guides.bind(groom, chosen, local)
-    cache = yield from portion(_store(obj.name, groom, sway, undo[:, :3, :3], binding), 0.95, 1)
-    tree = player(cache.name, cache, Span(frames.start, len(frames), spec.loop), binding)
+    layout = Layout(
+        frames.start, len(frames), spec.loop, local[0].size if binding else len(groom.points)
+    )
+    storing = _store(obj.name, layout, sway, undo[:, :3, :3], None if binding else groom.counts)
+    tree = player((yield from portion(storing, 0.95, 1)), layout, binding)
     remove_cache(obj)
     insert_modifier(obj, tree, MODIFIER, 0)
     attachment.apply(obj, groom.points[groom.offsets[:-1]])
@@ -131,24 +134,34 @@ def _fitted(
 
 
 def _store(
-    name: str, groom: Groom, sway: Sway, into: Floats, binding: Binding | None
+    name: str, layout: Layout, sway: Sway, into: Floats, counts: Ints | None
 ) -> Work[bpy.types.Object]:
-    """`into` is (guides or 1, 3, 3), from the world at rest into the groom's own space."""
-    _, points, strands = sway.groom.shape
-    real = (np.arange(points) < groom.counts[:, None]).ravel() if binding is None else slice(None)
-    cache = data_object(f"{name} Hair Cache", points * strands if binding else len(groom.points))
+    """Stores guides; or, given each strand's count of points, exactly the groom's points.
+
+    `into` is (guides or 1, 3, 3), from the world at rest into the groom's own space.
+    """
+    points = np.arange(sway.groom.shape[1])
+    real = slice(None) if counts is None else (points < counts[:, None]).ravel()
     # An axis of rotation is turned but not scaled, and a mirror reverses it.
     turning = into / np.cbrt(np.linalg.det(into))[:, None, None]
-    frames = sway.turns.shape[1]
+
+    def shifts(frame: int) -> Floats:
+        local: Floats = (sway.shifts(frame).T @ into.swapaxes(1, 2)).reshape(-1, 3)[real]
+        return local.astype(np.float32)
+
+    def turns(frame: int) -> Floats:
+        local = guides.point_turns(sway, frame).T
+        local[..., 1:] = local[..., 1:] @ turning.swapaxes(1, 2)
+        return local.reshape(-1, 4)
+
+    cache = data_object(f"{name} Hair Cache", layout.points * layout.page)
     try:
-        for frame in range(frames):
-            shifts = (sway.shifts(frame).T @ into.swapaxes(1, 2)).reshape(-1, 3)[real]
-            turns = guides.point_turns(sway, frame).T if binding else None
-            if turns is not None:
-                turns[..., 1:] = turns[..., 1:] @ turning.swapaxes(1, 2)
-                turns = turns.reshape(-1, 4)
-            store_frame(cache, frame, shifts, turns)
-            yield (frame + 1) / frames
+        for page, first in enumerate(range(0, layout.frames, layout.page)):
+            frames = range(first, min(first + layout.page, layout.frames))
+            store_page(cache, SHIFT, page, [shifts(frame) for frame in frames])
+            if counts is None:
+                store_page(cache, TURN, page, [turns(frame) for frame in frames])
+            yield frames.stop / layout.frames
     except BaseException:
         bpy.data.batch_remove((cache, cache.data))
         raise

@@ -206,7 +206,7 @@ def _collider_empties(scene: bpy.types.Scene, armature: bpy.types.Object) -> lis
             bones = bone_reader(armature, [str(each.bone) for each in colliders])(rest)
     empties = []
     for each, bone in zip(colliders, bones, strict=True):
-        empty = bpy.data.objects.new(f"Collider {each.bone}", None)
+        empty = bpy.data.objects.new(f"{str(each.bone).rpartition(':')[2]} Collider", None)
         empty.empty_display_type, empty.show_in_front = "SPHERE", True
         empty.parent, empty.parent_type, empty.parent_bone = armature, "BONE", each.bone
         # A bone carries its children at its tail.
@@ -252,6 +252,7 @@ class GAITSMITH_OT_hair_list(_HairOperator):
         elif self.action == "ADD_COLLIDERS":
             for each in [other for other in context.selected_objects if other != obj] or [None]:
                 hair.colliders.add().object = each
+            hair.active_collider = len(hair.colliders) - 1
         elif self.action == "REMOVE_COLLIDER":
             _remove(hair, "colliders", "active_collider")
         elif self.action == "REMOVE_GROUP":

@@ -57,9 +57,9 @@ class GAITSMITH_UL_hair(bpy.types.UIList):
     ) -> None:
         row = layout.row(align=True)
         if self.list_id == "colliders":
-            split = row.split(factor=0.62, align=True)
-            split.prop(item, "object", text="")
-            split.prop(item, "shape", text="")
+            row.label(
+                text=item.object.name if item.object else "", icon="MESH_CAPSULE", translate=False
+            )
         elif self.list_id == "groups":
             row.prop(item, "enabled", text="")
             row.prop(item, "name", text="", emboss=False)
@@ -142,6 +142,9 @@ class GAITSMITH_PT_hair_colliders(_Section):
             layout.operator("gaitsmith.hair_fit", icon="MESH_CAPSULE")
         actions = ("ADD_COLLIDERS", "REMOVE_COLLIDER")
         _list(layout, "colliders", hair, ("colliders", "active_collider"), actions)
+        if 0 <= hair.active_collider < len(hair.colliders):
+            for name in ("object", "shape"):
+                layout.prop(hair.colliders[hair.active_collider], name, text="")
         _fields(layout, active_group(hair), "thickness", "friction")
 
 

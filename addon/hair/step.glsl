@@ -270,15 +270,16 @@ void main()
       coupled += moving * lever;
       turning += transpose(lever) * coupled;
       torque += transpose(lever) * force;
-      mat3 pivot = inverted(turning + mat3(rod.y * square * (1.0 + viscous)));
+      float spring = rod.y * square * (1.0 + viscous);
+      mat3 pivot = inverted(turning + mat3(spring));
       move_gain[i] = pivot * transpose(coupled);
       turn_gain[i] = pivot * turning;
       free_turn[i] = pivot * torque;
       moving -= coupled * move_gain[i];
       force -= coupled * free_turn[i];
-      torque -= transpose(turning) * free_turn[i];
-      coupled -= coupled * turn_gain[i];
-      turning -= transpose(turning) * turn_gain[i];
+      torque = spring * free_turn[i];
+      coupled = spring * transpose(move_gain[i]);
+      turning = spring * turn_gain[i];
     }
     /* Read the turns off from root to tip. */
     vec3 move = vec3(0.0);

@@ -80,14 +80,20 @@ class Surroundings:
             self._rest = self.readers[0](rest)
 
     def track(
-        self, roots: Places, recorded: Sequence[Floats], size: float, velocity: Point = (0, 0, 0)
+        self,
+        roots: Places,
+        recorded: Sequence[Floats],
+        size: float,
+        velocity: Point = (0, 0, 0),
+        arms: bool = True,
     ) -> Track:
         """From what its `readers` recorded. `size` is the wearer's height, or 0."""
-        scene, spec = self._scene, self._spec
+        scene, spec, middle = self._scene, self._spec, roots.positions[:, 0].mean(1)
+        colliders = track_colliders(self.colliders, self._rest, recorded[0], middle)
         return Track(
             roots,
             scene.render.fps / scene.render.fps_base,
-            track_colliders(self.colliders, self._rest, recorded[0], roots.positions[:, 0].mean(1)),
+            colliders and colliders.only(np.array([arms or not c.arm for c in self.colliders])),
             wind_at(self._fields, recorded[1], roots.positions),
             scene.unit_settings.scale_length or 1.0,
             size,

@@ -12,6 +12,7 @@ from ...core.arrays import Mask
 from ...core.errors import InputError
 from ...core.hair.chains import find_roots
 from ...core.hair.fitting import fit_capsules
+from ...core.rig.roles import ARM, part_of
 from ...core.rig.skeleton import Skeleton, Skin
 from ..rigs import read_rig
 from ..rigs.bones import Armature, read_armature
@@ -44,6 +45,13 @@ class Wearer:
         """The first bone of each swinging part, with the preset that suits it."""
         return find_roots(self.skeleton, self.skin, self.roles)
 
+    def hangs_low(self, bone: int) -> bool:
+        """Whether a bone starts nearer to the hips than to the head, as a skirt or a tail does."""
+        if not self.roles:
+            return False
+        ends = self.skeleton.heads[[self.roles["hips"], self.roles["head"]]]
+        return not np.linalg.norm(ends - self.skeleton.heads[bone], axis=1).argmin()
+
     def colliders(self, playback: Playback, swinging: Collection[int] = ()) -> list[Collider]:
         """Capsules that fit the body, without the skin of its chains or of `swinging` bones."""
         playback.include([self.armature])
@@ -62,7 +70,8 @@ class Wearer:
             scale, name = float(np.linalg.norm(into @ each.axis)), skeleton.names[each.bone]
             place = placed(centre, into @ each.axis)
             sizes = (each.radius * scale, each.half * scale)
-            colliders.append(Collider(self.armature, name, place, *sizes))
+            arm = part_of(each.label) in ARM
+            colliders.append(Collider(self.armature, name, place, *sizes, arm=arm))
         return colliders
 
 

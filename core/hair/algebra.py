@@ -9,6 +9,8 @@ import numpy as np
 from ..arrays import Floats
 
 TINY = 1e-12
+MANY = 8000
+"""Values in an array, past which copying it costs more than a few extra calls."""
 
 _CROSS_LEFT = np.array([1, 2, 0, 2, 0, 1])
 _CROSS_RIGHT = np.array([2, 0, 1, 1, 2, 0])
@@ -36,6 +38,8 @@ def unit(a: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """The vector product."""
+    if a.size > MANY or b.size > MANY:
+        return np.array([a[j] * b[k] - a[k] * b[j] for j, k in ((1, 2), (2, 0), (0, 1))])
     terms = a.take(_CROSS_LEFT, 0) * b.take(_CROSS_RIGHT, 0)
     product: Floats = terms[:3] - terms[3:]
     return product
@@ -43,6 +47,9 @@ def cross(a: Floats, b: Floats) -> Floats:
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation `b` followed by `a`."""
+    if a.size > MANY or b.size > MANY:
+        vector = a[0] * b[1:] + b[0] * a[1:] + cross(a[1:], b[1:])
+        return np.concatenate(((a[0] * b[0] - dot(a[1:], b[1:]))[None], vector))
     matrix = np.concatenate((a, -a)).take(_PRODUCT, 0)
     product: Floats = np.add.reduce(matrix * b, 1)
     return product

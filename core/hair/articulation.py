@@ -25,18 +25,19 @@ class Articulation:
     """The working memory for chains of one shape. Fill the four costs, then call `solve`."""
 
     def __init__(self, segments: int, strands: int) -> None:
-        self._costs = np.zeros((segments, 6, 7, strands), np.float32)
+        self._moving = np.zeros((segments, 3, 4, strands), np.float32)
+        self._turning = np.zeros((segments, 3, 4, strands), np.float32)
         self._levers = np.zeros((segments, 3, 3, strands), np.float32)
         self._gains = np.empty((segments, 3, 7, strands), np.float32)
         self._few = segments * strands <= FEW and segments <= 32
-        by_entry = np.moveaxis(self._costs, 0, 2)
-        self.weight: Floats = by_entry[:3, :3]
+        moving, turning = np.moveaxis(self._moving, 0, 2), np.moveaxis(self._turning, 0, 2)
+        self.weight: Floats = moving[:, :3]
         """(3, 3, segments, strands) resistance of each far end to moving."""
-        self.force: Floats = by_entry[:3, 6]
+        self.force: Floats = moving[:, 3]
         """(3, segments, strands) on each far end."""
-        self.inertia: Floats = np.einsum("ii...->i...", by_entry[3:, 3:6])
+        self.inertia: Floats = np.einsum("ii...->i...", turning[:, 1:])
         """(3, segments, strands) resistance of each segment to turning."""
-        self.torque: Floats = by_entry[3:, 6]
+        self.torque: Floats = turning[:, 0]
         """(3, segments, strands) on each segment."""
 
     def solve(self, segments: Floats, springs: Floats) -> Floats:
@@ -47,11 +48,11 @@ class Articulation:
         return self._by_matrix(springs) if self._few else self._by_recursion(springs)
 
     def _by_recursion(self, springs: Floats) -> Floats:
-        self._reduce(springs[:, None, None] * _IDENTITY)
+        self._reduce(springs)
         turns = np.empty((3, *springs.shape), np.float32)
         state = np.zeros((7, springs.shape[-1]), np.float32)
-        state[6] = -1
-        move, turn = state[:3], state[3:6]
+        state[3] = -1
+        move, turn = state[:3], state[4:]
         for index, (gain, lever) in enumerate(zip(self._gains, self._levers, strict=True)):
             turn -= np.add.reduce(gain * state, 1)
             move += np.add.reduce(lever * turn, 1)
@@ -59,26 +60,34 @@ class Articulation:
         return turns
 
     def _reduce(self, springs: Floats) -> None:
-        # Products are a multiply and a sum: in NumPy 1 that is twice as fast as `einsum`.
-        cost, add = np.zeros_like(self._costs[0]), np.add.reduce
-        terms = np.empty((3, *cost.shape), np.float32)
-        move_rows, turn_rows = cost[:3, None], cost[3:]
-        move_columns, turn_columns = cost[:, :3, None], cost[:, 3:6]
-        pivot, coupling = cost[3:, 3:6], cost[3:, :6, None]
-        links = (self._costs, self._levers, springs, self._gains)
-        for own, lever, spring, gain in zip(*(each[::-1] for each in links), strict=True):
-            cost += own
-            turn_columns += add(move_columns * lever, 1)
-            turn_rows += add(lever[:, :, None] * move_rows, 0)
-            add(_inverse_transposed(pivot + spring)[:, :, None] * turn_rows[:, None], 0, out=gain)
-            cost -= add(np.multiply(coupling, gain[:, None], out=terms), 0)
+        """Fills the gains. The cost's rows for y are `moving`, and for w `turning`.
+
+        Their columns are those for y, the right-hand side, and those for w. Products are a
+        multiply and a sum, which in NumPy 1 is twice as fast as `einsum`.
+        """
+        moving, turning = np.zeros_like(self._moving[0]), np.zeros_like(self._gains[0])
+        coupling, pivot, add = turning[:, :3], turning[:, 4:], np.add.reduce
+        links = (self._moving, self._turning, self._levers, springs, self._gains)
+        for weights, inertias, lever, spring, gain in zip(*(a[::-1] for a in links), strict=True):
+            moving += weights
+            turning[:, 3:] += inertias
+            felt = add(lever[:, :, None] * moving[:, None], 0)
+            half = add((coupling + 0.5 * felt[:, :3])[:, :, None] * lever, 1)
+            turning[:, :4] += felt
+            pivot += half
+            pivot += half.swapaxes(0, 1)
+            inverse = _inverse_transposed(pivot + spring * _IDENTITY)
+            add(inverse[:, :, None] * turning[:, None], 0, out=gain)
+            moving -= add(coupling[:, :, None] * gain[:, None, :4], 0)
+            # Only the spring passes a turn on. Subtracting here too would lose soft hair's digits.
+            np.multiply(gain, spring, out=turning)
 
     def _by_matrix(self, springs: Floats) -> Floats:
         """The same answer from one dense system a chain, which takes far fewer NumPy calls."""
         count, strands = springs.shape
-        costs, levers = self._costs.transpose(3, 0, 1, 2), self._levers.transpose(3, 0, 1, 2)
-        beyond = np.cumsum(costs[:, ::-1, :3], 1, dtype=float)[:, ::-1]
-        felt = (levers.swapaxes(2, 3) @ beyond).reshape(strands, -1, 7)
+        moving, levers = self._moving.transpose(3, 0, 1, 2), self._levers.transpose(3, 0, 1, 2)
+        beyond = np.cumsum(moving[:, ::-1], 1, dtype=float)[:, ::-1]
+        felt = (levers.swapaxes(2, 3) @ beyond).reshape(strands, -1, 4)
         # Segments a >= b are coupled by what lies beyond a; the rest follows by symmetry.
         lower = felt[..., :3] @ levers.swapaxes(1, 2).reshape(strands, 3, -1)
         matrix = np.where(np.tri(3 * count, dtype=bool), lower, lower.swapaxes(1, 2))
@@ -89,7 +98,7 @@ class Articulation:
         flat[:, :: row + 1] += diagonal
         flat[:, 3 * row :: row + 1] -= joints[:, 3:]
         flat[:, 3 : row * (row - 3) : row + 1] -= joints[:, 3:]
-        torque = felt[..., 6:] + self.torque.T.reshape(strands, -1, 1)
+        torque = felt[..., 3:] + self.torque.T.reshape(strands, -1, 1)
         turns = np.linalg.solve(flat.reshape(matrix.shape), torque).reshape(strands, count, 3)
         return np.ascontiguousarray(turns.T, np.float32)
 

@@ -13,7 +13,7 @@ from ..rig.skeleton import Skeleton, Skin
 
 FEWEST = 8
 """Vertices that a shape needs."""
-TRUNK_SLABS = 5
+TRUNK_SLABS = 7
 _NEXT = {"upper_arm": "forearm", "forearm": "hand", "thigh": "shin", "shin": "foot"}
 _TRUNK = ("hips", "spine", "shoulder")
 
@@ -132,7 +132,7 @@ def _trunk(
     for index, height in enumerate(np.linspace(low + band, top - band, TRUNK_SLABS)):
         nearest = np.argsort(np.abs(points @ up - height))
         slab = points[nearest[: max(3 * FEWEST, int((np.abs(points @ up - height) < band).sum()))]]
-        middle, size = _box(slab, axes, 2)
+        middle, size = _box(slab, axes, 0.5)
         radius = float(size[:2].min())
         # The highest must not rise around the neck, where hair would stand off from it.
         middle[2] = min(height, top - 0.9 * radius)

@@ -100,6 +100,8 @@ class Binding:
     """Of each leader; they add up to 1."""
     offsets: Floats
     """From the blend of its leaders to the point, as groomed."""
+    parting: float
+    """Guides that move this far apart have parted, and a point then keeps to the nearest."""
 
 
 def pick_guides(groom: Groom, count: int) -> Ints:
@@ -135,9 +137,13 @@ def bind(groom: Groom, guides: Ints, rest: Floats) -> Binding:
     lines = Groom(rest.T.reshape(-1, 3), np.arange(count + 1) * points)
     leaders, weights = leaders[groom.owners], weights[groom.owners]
     places = lines.place_of(leaders, groom.fractions[:, None])
-    blend = (lines.at(leaders, places) * weights).sum(-1).T
+    beside = lines.at(leaders, places)
+    blend = (beside * weights).sum(-1).T
+    parting = 2 * float(al.norm(beside[..., 1:] - beside[..., :1]).mean()) or 1.0
     before = np.minimum(places.astype(int), max(points - 2, 0))
-    return Binding(leaders * points + before, places - before, weights, groom.points - blend)
+    return Binding(
+        leaders * points + before, places - before, weights, groom.points - blend, parting
+    )
 
 
 def point_turns(sway: Sway, frame: int) -> Floats:

@@ -43,7 +43,7 @@ class HairOptions:
     )
     gusts: float = _option(0.5, 0, 2, "Gusts", "How much the wind varies, as a share of its speed")
     global_stiffness: float = _option(
-        0.0, 0, 1, "Hold", "Pull towards the groomed place, within the hold range; 1 pins it"
+        0.0, 0, 1, "Hair Hold", "Pull towards the groomed place, within the hold range; 1 pins it"
     )
     global_range: float = _option(
         0.0, 0, 1, "Hold Range", "Share of each strand, from the root, that is held"

@@ -38,7 +38,7 @@ class Rods:
     @cached_property
     def least_inertia(self) -> Floats:
         """Twist moves no mass, so it needs some inertia of its own to be solvable."""
-        inertia: Floats = 2e-3 * self.mass * np.maximum(self.lengths, 10 * SHORTEST) ** 2
+        inertia: Floats = 2e-2 * self.mass * np.maximum(self.lengths, 10 * SHORTEST) ** 2
         return inertia
 
     def part(self, strands: slice) -> "Rods":

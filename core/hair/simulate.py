@@ -17,6 +17,9 @@ from .solver import Device, NumpySolver
 from .track import Colliders, Places, Track
 from .wind import Gusts
 
+LAYER = 0.35
+"""The depth of the hair on a head, as a share of its radius."""
+
 T = TypeVar("T")
 Work: TypeAlias = Generator[float, None, T]
 """A long task. It yields its progress from 0 to 1, and closing it cancels it."""
@@ -151,5 +154,8 @@ def _gaps(groom: Floats, track: Track, colliders: Colliders, thickness: float) -
     # Hair that hangs through a floor belongs on top of it, unless it grows from below.
     lifted = np.maximum(found, np.minimum(found[:, :1], 0))
     found = np.where(colliders.plane[:, None, None], lifted, found)
-    gaps: Floats = np.minimum(found[:, 1:], thickness)
-    return gaps
+    # On the head that it grows from, hair keeps its groomed height. That stands in for the layers
+    # beneath it, and for the parts of a skull that bulge out of its capsule.
+    layer = LAYER * scale * colliders.radius[:, None, None]
+    kept = (np.abs(found[:, :1]) < layer) & (found < layer)
+    return np.where(kept, found, np.minimum(found, thickness))[:, 1:]

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 
 from gaitsmith.addon import keys, rigs
+from gaitsmith.addon.baking import bake_character
 from gaitsmith.addon.hair import bake_job_hair, loop_chains
 from gaitsmith.addon.hair.baking import remove_bake
 from gaitsmith.addon.hair.wearer import read_wearer
+from gaitsmith.core.beats import Wait
 from gaitsmith.core.errors import InputError
 from gaitsmith.core.hair.spec import read_hair
+from gaitsmith.core.shot import Shot
 from gaitsmith.models.mannequin import add_mannequin
 from support import hair
 from support.grooms import (
@@ -148,6 +151,15 @@ def test_a_skirt_stays_still_then_rides_up_on_a_raised_leg(scene):
     hip, knee = np.array(thigh.head), np.array(thigh.tail)
     leg = np.linspace(hip, knee, 20)
     assert np.linalg.norm(points[:, None] - leg, axis=-1).min() > 0.08
+
+
+def test_hanging_arms_leave_a_skirt_alone(scene):
+    armature, names = dressed_mannequin(scene)
+    scene.frame_end = 3
+    bake_character(scene, armature, Shot([Wait(0.1)]))
+    groomed = tails_at(scene, armature, names, 1)
+    bake(scene, armature=armature.name, chains=["skirt"])
+    assert np.abs(tails_at(scene, armature, names, 1) - groomed)[[10, 22]].max() < 0.01
 
 
 def test_tables_choose_chains_and_share_one_action(scene):

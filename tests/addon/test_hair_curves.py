@@ -104,6 +104,29 @@ def test_the_cache_scrubs_in_any_order_blends_subframes_and_holds_its_ends(scene
     assert points_at(scene, groom, -5) == pytest.approx(forward[1], abs=1e-6)
 
 
+@pytest.mark.parametrize("guides", ["all", 1])
+def test_a_long_cache_gives_each_frame_what_a_short_one_does(scene, guides):
+    groom = tilting(scene, [hair.strand(3).T[0] + (x, 0, 0) for x in (0, 0.01)])
+    scene.render.fps, table = 60, {**QUICK, "guides": guides, "local_iterations": 1}
+    found = []
+    for last in (40, 200):
+        bake(scene, **{**table, "frames": [1, last]})
+        found.append(np.array([points_at(scene, groom, f) for f in np.arange(1, 38, 0.5)]))
+    assert found[1] == pytest.approx(found[0], abs=1e-6)
+
+
+def test_followers_between_guides_that_part_keep_to_one_side(scene):
+    groom = add_curves(
+        scene, [hair.strand(12).T[0] + (x, 0, 0) for x in np.linspace(-4e-3, 4e-3, 10)]
+    )
+    ball = add_empty(scene, "Ball", scale=(0.06, 0.06, 0.06))
+    animate(ball, "location", {1: (0, 0, -0.4), 12: (0, 0, -0.22)})
+    bake(scene, **QUICK, colliders=["Ball"], guides=4, friction=0)
+    points = points_at(scene, groom, 12)
+    assert np.ptp(points[:, 0]) > 0.12
+    assert np.linalg.norm(points - (0, 0, -0.22), axis=1).min() > 0.06
+
+
 def test_a_loop_repeats_past_its_end(scene):
     groom = add_curves(scene, hair.strand(6).T)
     animate(groom, "location", {1: (0, 0, 0), 7: (0.2, 0, 0), 13: (0, 0, 0)})

@@ -1,5 +1,8 @@
 """Each option does what its help says, and what users type is read or refused."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -186,3 +189,12 @@ def test_any_table_is_read_or_refused(table):
     except InputError:
         return
     assert read_hair(hair_table(spec)) == spec
+
+
+def test_the_manual_lists_every_option_as_it_is_declared():
+    manual = (Path(__file__).parents[2] / "docs" / "hair.md").read_text(encoding="utf-8")
+    for name, option in OPTIONS.items():
+        row = next(line for line in manual.splitlines() if line.startswith(f"| `{name}` |"))
+        _, label, default, _, effect = row.strip("| ").split(" | ")
+        assert (label, effect) == (option.label, option.help)
+        assert json.loads(default) == pytest.approx(option.default)
