@@ -8,7 +8,7 @@ from .lofts import ease
 from .materials import material
 
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
-_STONE = {"Set Stone": (0.2, 0.3, 0.42), "Set Tread": (0.44, 0.56, 0.68)}
+_STONE = {"Set Stone": (0.34, 0.46, 0.58)}
 _BOX = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 
 
@@ -69,10 +69,7 @@ def add_boxes(
     """One object of upright boxes, each given by its lowest and highest corner."""
     corners = [np.stack(np.meshgrid(*np.transpose(box), indexing="ij"), -1) for box in boxes]
     faces = np.add.outer(8 * np.arange(len(boxes)), _BOX).reshape(-1, 4)
-    made = _add(scene, name, np.reshape(corners, (-1, 3)), faces.tolist(), _STONE)
-    # Paler tops, or treads and risers would merge under Workbench's light.
-    made.data.polygons.foreach_set("material_index", [0, 0, 0, 0, 0, 1] * len(boxes))
-    return made
+    return _add(scene, name, np.reshape(corners, (-1, 3)), faces.tolist(), _STONE)
 
 
 def add_stairs(
@@ -85,4 +82,8 @@ def add_stairs(
         ((x - 1, edges[step + 1], z - 1), (x + 1, edges[step], z + 0.17 * (step + 1)))
         for step in range(steps)
     ]
-    return add_boxes(scene, "Stairs", boxes)
+    stairs = add_boxes(scene, "Stairs", boxes)
+    # Dark sides, or treads and risers would merge under Workbench's light.
+    stairs.data.materials.append(material("Set Riser", (0.07, 0.12, 0.19), 0.9))
+    stairs.data.polygons.foreach_set("material_index", [1, 1, 1, 1, 1, 0] * steps)
+    return stairs
