@@ -41,6 +41,7 @@ def figures():
     note = f"{before:.0f} MB, then {after:.0f} MB"
     yield Figure(f"Memory gained over {TAKES} takes", after - before, "MB", at_most=10, note=note)
     yield Figure("Open files and threads gained", files[-1] - files[SETTLED], "", at_most=0)
-    first, last = (float(np.diff(seconds[takes]).mean()) for takes in (early, late))
+    # The quickest of each third: a busy neighbour adds time to some takes, and a leak to all.
+    first, _, last = (float(third.min()) for third in np.array_split(np.diff(seconds), 3))
     note = f"{last * 1e3:.0f} ms against {first * 1e3:.0f} ms of processor time, opening to saving"
     yield Figure("A late take against an early one", last / first, at_most=1.25, note=note)
