@@ -1,0 +1,125 @@
+"""One person in the file: their keys, and the plan that is kept so that others can avoid them."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.crowd.acting import Act
+from ...core.crowd.people import radius_of
+from ...core.crowd.traffic import Presence
+from ...core.errors import InputError
+from ...core.jobs.shots import shot_from_table, shot_to_table
+from ...core.rig import Channel, Channels, Rig
+from ...core.shot import Shot
+from ...core.stage import Stage
+from .. import keys
+from ..baking import key_motion
+from ..keys.actions import STAMP
+from ..rigs import read_rig
+from ..rigs.bones import world_matrix
+from ..ui.characters import armature_of, characters_in, is_character
+from ..ui.trace import trace_of
+from .settings import crowds_in, objects_of
+
+_HIDING = (Channel(None, "hide_viewport"), Channel(None, "hide_render"))
+_KIND = "visibility"
+
+
+def is_there(person: Any) -> bool:
+    """False once the user has deleted them."""
+    return bool(person.armature and person.armature.users_collection)
+
+
+def is_planned(person: Any) -> bool:
+    """Whether the crowd still decides what they do. Setting them up in the sidebar ends that."""
+    return is_there(person) and not (person.directed or is_character(person.armature))
+
+
+def selected_person(context: bpy.types.Context) -> tuple[Any, Any] | None:
+    """The crowd and the person that the active object is part of."""
+    armature = armature_of(context.view_layer.objects.active)
+    crowds = crowds_in(context.scene) if armature else []
+    found = ((crowd, one) for crowd in crowds for one in crowd.people if one.armature == armature)
+    return next(found, None)
+
+
+def key_person(person: Any, rig: Rig, act: Act, stage: Stage) -> tuple[str, ...]:
+    """Put a person's object where they start, key them, and return the warnings."""
+    armature, presence = person.armature, act.plan.presence
+    shift = act.motion.pose.root[0] - rig.placement()[0]
+    if not armature.parent:
+        before = world_matrix(armature)[:3, 3]
+        armature.location = (np.array(armature.location) + shift).tolist()
+        rig = replace(rig, origin=rig.origin + world_matrix(armature)[:3, 3] - before)
+    warnings = key_motion(armature, rig, stage, act.motion).warnings
+    show_throughout(person)
+    if not act.seen.all():
+        _key_hiding(person, act)
+    person.roll = act.plan.person.roll
+    person["plan"] = {
+        "first_frame": int(presence.frames[0]),
+        "places": presence.places.ravel().tolist(),
+        "radius": presence.radius,
+        "object": world_matrix(armature).ravel().tolist(),
+        "manner": json.dumps(shot_to_table(act.plan.person.shot)),
+    }
+    return warnings
+
+
+def show_throughout(person: Any) -> None:
+    """Take away the keys that hide a person between an exit and an entrance."""
+    for obj in objects_of(person.copies):
+        if any(keys.is_ours(a) and a[STAMP].get("kind") == _KIND for a in keys.actions_of(obj)):
+            keys.release(obj)
+
+
+def _key_hiding(person: Any, act: Act) -> None:
+    changes = np.diff(act.seen)
+    keep = np.r_[True, changes] | np.r_[changes, True]
+    for obj in objects_of(person.copies):
+        if moving := tuple(one for one in _HIDING if not getattr(obj, one.property)):
+            channels = Channels(moving, np.tile(~act.seen, (len(moving), 1)).astype(float))
+            kept = np.tile(keep, (len(moving), 1))
+            keys.assign(
+                obj, keys.write_action(obj, channels, act.motion.frames, keep=kept, kind=_KIND)
+            )
+
+
+def planned_presence(person: Any) -> Presence:
+    """Where they walk, following their object if the user has moved it since."""
+    plan = person["plan"]
+    moved = world_matrix(person.armature) @ np.linalg.inv(np.reshape(plan["object"], (4, 4)))
+    places = np.reshape(plan["places"], (-1, 3)) @ moved[:3, :3].T + moved[:3, 3]
+    return Presence(plan["first_frame"] + np.arange(len(places)), places, plan["radius"])
+
+
+def manner_of(person: Any) -> Shot:
+    """Their style, controls and seed."""
+    return shot_from_table(json.loads(person["plan"]["manner"]))
+
+
+def others_in(scene: bpy.types.Scene, settings: Any, stage: Stage) -> list[Presence]:
+    """Whom a crowd gives way to: those of it that are directed, and usually everyone else."""
+    own = {person.armature for person in settings.people}
+    cast = [obj for obj in characters_in(scene) if settings.give_way or obj in own]
+    found = [presence for obj in cast if (presence := _baked_presence(obj, stage))]
+    crowds = [crowd for crowd in crowds_in(scene) if settings.give_way and crowd != settings]
+    return found + [
+        planned_presence(one) for crowd in crowds for one in crowd.people if is_planned(one)
+    ]
+
+
+def _baked_presence(armature: bpy.types.Object, stage: Stage) -> Presence | None:
+    trace = trace_of(armature)
+    if trace is None:
+        return None
+    try:
+        radius = radius_of(read_rig(armature).body, stage)
+    except InputError:  # Its own panel says why; the crowd need not wait for that to be mended.
+        return None
+    return Presence(
+        np.linspace(stage.first_frame, trace.last_frame, len(trace.path)), trace.path, radius
+    )

@@ -1,0 +1,1 @@
+"""Crowds: a timed track for each person, planned round everyone else's, and its motion."""

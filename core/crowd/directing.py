@@ -1,0 +1,84 @@
+"""Turns a planned track into ordinary beats, for directing a person by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Point
+from ..beats import Beat, MoveTo, Wait
+from ..body import Body
+from ..errors import InputError
+from ..motion.path import simplified
+from ..motion.performance import Performance
+from ..motion.space import flat, heading_of
+from ..shot import Shot
+from ..stage import Stage
+from .traffic import Presence
+
+_STILL = 0.04
+"""Body heights a second."""
+_TOLERANCE = 0.07
+"""Body heights by which the line through the waypoints may miss the track."""
+_SHORTEST_PAUSE = 0.7
+"""Seconds."""
+
+
+def shot_along(presence: Presence, manner: Shot, body: Body, stage: Stage, last_frame: int) -> Shot:
+    """Waypoints and waits that follow a course until it ends or first goes out of sight.
+
+    Each waypoint keeps its frame, so that the others still find the person where they expect
+    them. Where the body cannot manage that frame, it goes at the planned speed instead.
+    """
+    frames = np.arange(stage.first_frame, max(last_frame, stage.first_frame + 1) + round(stage.fps))
+    places = presence.at(frames)
+    unseen = np.flatnonzero(np.isnan(places[:, 0]))
+    places = places[: unseen[0] if len(unseen) else None]
+    if len(places) < 2:
+        raise InputError("This person is out of sight on the first frame. Populate again first.")
+    heading = np.degrees(heading_of(complex(flat(places[1] - places[0]))))
+    shot = replace(manner, position=_typed(places[0]), heading=round(float(heading), 1))
+    pairs = _beats(places, body, stage)
+    beats = [timed for timed, _ in pairs]
+    for index, (timed, paced) in enumerate(pairs):
+        if timed is not paced and not _is_possible(
+            body,
+            replace(shot, beats=[*beats[: index + 1], *(p for _, p in pairs[index + 1 :])]),
+            stage,
+        ):
+            beats[index] = paced
+    return replace(shot, beats=tuple(beats))
+
+
+def _beats(places: Floats, body: Body, stage: Stage) -> list[tuple[Beat, Beat]]:
+    """Each beat as it is when it keeps its frame, and as it is when it keeps its speed."""
+    strides = np.abs(np.diff(flat(places)))
+    still = strides * stage.fps < _STILL * body.height
+    runs = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2).tolist()
+    pauses = [(start, end) for start, end in runs if end - start > _SHORTEST_PAUSE * stage.fps]
+    pairs: list[tuple[Beat, Beat]] = []
+    start = 0
+    for stop, resume in [*pauses, (len(strides), 0)]:
+        corners = start + simplified(flat(places[start : stop + 1]), _TOLERANCE * body.height)
+        for before, corner in zip(corners.tolist(), corners[1:].tolist(), strict=False):
+            speed = float(np.percentile(strides[before:corner], 80)) * stage.fps * stage.unit_scale
+            to = _typed(places[corner])
+            timed = MoveTo(to, arrive_frame=stage.first_frame + corner)
+            pairs.append((timed, MoveTo(to, speed=max(round(speed, 2), 0.1))))
+        if resume:
+            wait = Wait(until_frame=stage.first_frame + resume)
+            pairs.append((wait, wait))
+        start = resume
+    return pairs
+
+
+def _is_possible(body: Body, shot: Shot, stage: Stage) -> bool:
+    try:
+        Performance(body, shot, stage).play(shot.beats)
+    except InputError:
+        return False
+    return True
+
+
+def _typed(point: Floats) -> Point:
+    x, y, z = np.round(point, 3).tolist()
+    return x, y, z

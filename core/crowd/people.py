@@ -1,0 +1,97 @@
+"""Who each person is. It depends on the seed, their number and their roll, and on nobody else."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..body import REFERENCE_LEG, Body
+from ..parameters import PARAMETERS
+from ..shot import Shot
+from ..stage import Stage
+from ..styles import load_style
+from .spec import Crowd
+
+_MANNER = {
+    "tempo": 0.5,
+    "lift": 0.6,
+    "knees": 0.6,
+    "sway": 0.9,
+    "arms": 1.3,
+    "lean": 0.5,
+    "looseness": 0.9,
+}
+"""How far each plain control goes either way at the greatest variety."""
+_SPEED_SPREAD = 0.3
+_AMBLE = 0.9
+"""People who share a floor walk a little slower than they would alone."""
+T = TypeVar("T")
+
+
+class Dice:
+    """Draws that are the same in every version of Python, which only promises that of `random`."""
+
+    def __init__(self, *key: object) -> None:
+        self._random = random.Random(repr(key)).random
+
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self._random()
+
+    def chance(self, share: float) -> bool:
+        return self._random() < share
+
+    def index(self, count: int) -> int:
+        return int(self._random() * count)
+
+    def choice(self, items: Sequence[T]) -> T:
+        return items[self.index(len(items))]
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One of a crowd, numbered from 1."""
+
+    number: int
+    roll: int
+    """How often they have been re-rolled."""
+    body: Body
+    shot: Shot
+    """Their style, controls and seed."""
+    speed: float
+    """m/s on open floor."""
+    running_from: float
+    """m/s at which their walk would start to become a run."""
+    size: float
+    """Their leg against the reference body's."""
+
+
+def model_of(crowd: Crowd, number: int, models: int) -> int:
+    """Which model a person is a copy of. Each is used once before any is used again."""
+    lap, place = divmod(number - 1, models)
+    dice = Dice(crowd.seed, "models", lap)
+    return sorted(range(models), key=lambda _: dice.between(0, 1))[place]
+
+
+def person_of(crowd: Crowd, number: int, roll: int, body: Body, stage: Stage) -> Person:
+    dice = Dice(crowd.seed, "manner", number, roll)
+    preset = dice.choice(crowd.presets or [None])
+    style = load_style(preset) if preset else {}
+    size = body.leg / REFERENCE_LEG * stage.unit_scale
+    walking, running = (
+        (style.get(name) or PARAMETERS[name].default or 0.0) * math.sqrt(size)
+        for name in ("walk_speed", "run_start_speed")
+    )
+    haste = 1 + _SPEED_SPREAD * crowd.variety * dice.between(-1, 1)
+    controls = {
+        name: round(min(max(reach * crowd.variety * dice.between(-1, 1), -1), 1), 2)
+        for name, reach in _MANNER.items()
+    }
+    shot = Shot(preset=preset, controls=controls, seed=dice.index(2**31), in_stride=True)
+    speed = (crowd.speed or _AMBLE * walking) * haste
+    return Person(number, roll, body, shot, speed, running, size)
+
+
+def radius_of(body: Body, stage: Stage) -> float:
+    """The room that a body claims, in scene units. A slight one is given an adult's."""
+    return max(body.half_width, min(0.25 / stage.unit_scale, 0.2 * body.height))
