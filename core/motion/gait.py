@@ -13,6 +13,7 @@ from .track import Travel
 from .tuning import Params
 
 _TOE_OUT = math.radians(5)
+_TALLEST_STEP = 0.2
 _WIDEST_SIDESTEP = 0.27
 _LONGEST_RUNNING_STANCE = 0.64
 """Metres that the body passes over a running foot; people keep this nearly whatever their speed."""
@@ -91,12 +92,14 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     )
     # Downhill, steps are quick and land close; uphill, the foot reaches ahead to pull.
     cadence *= 1 + 0.45 * clamp(-grade) * (1 - run)
+    # A step that climbed more than a stair would leave the hips down with the trailing leg.
+    cadence += smooth(clamp(speed * np.abs(grade) / _TALLEST_STEP - cadence, 0, 1.2), 10)
     cadence = cadence * actor.tempo
     duty, lead = _stance(params, speed, run, climb, cadence)
     duty, lead = duty + actor.duty_shift, lead * (1 + actor.duty_shift / duty)
     # A short foot lengthens the rear leg less, so more of the stride must be ahead.
     lead *= 1 + 2.4 * min(max(0.142 - float(actor.limbs.ball.mean()), 0.0), 0.05)
-    lead *= 1 + 0.3 * grade - 0.4 * clamp(-grade)
+    lead *= 1 + 0.7 * grade
     lead = mix(lead, 1.15 * duty, backward)
     push = smooth(rate_of(velocity), 8) * left.conj()
     half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * sideways / cadence + 0.025 * crouch

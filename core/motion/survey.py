@@ -21,6 +21,8 @@ STEP = 0.42
 _LONGEST_TREAD = 0.62
 _UP_CADENCE, _DOWN_CADENCE = 1.34, 1.57
 """Steps a second that people take on stairs."""
+_CLIMBING = 0.36
+"""m/s at which a walker gains or loses height on a steep slope."""
 _HEADROOM = 0.07
 SHIN = 0.06
 """The height at which the ground is felt for thin things."""
@@ -35,7 +37,7 @@ class Survey:
     climb: Floats
     duck: Floats
     stair_speed: Floats
-    """Of a walker who takes each tread; infinite off the stairs."""
+    """Of a walker who takes each tread, or climbs a steep slope; infinite elsewhere."""
     ease: Floats
     """The share of its speed that a walker keeps on the slope."""
     footholds: list[float] = field(default_factory=list)
@@ -66,8 +68,9 @@ def survey(
     rises = np.diff(heights)
     is_edge = (np.abs(rises) > EDGE) | (known[1:] != known[:-1])
     slope = np.append(np.where(is_edge, 0.0, rises), 0.0) / SPACING
-    kept = clamp(1 - 1.05 * (np.abs(smooth(slope, 15)) - 0.08), 0.4, 1.0)
-    climb, speed = zeros.copy(), free.copy()
+    grade = np.abs(smooth(slope, 15))
+    kept = clamp(1 - 1.05 * (grade - 0.08), 0.4, 1.0)
+    climb, speed = zeros.copy(), np.where(grade > 0.2, _CLIMBING / (grade + 1e-9), free)
     footholds: list[float] = []
     profile = _with_boards(floor, line, heights, is_edge)
     is_edge |= np.diff(profile != heights)
