@@ -57,12 +57,15 @@ def own_action(
 
 def actions_of(obj: bpy.types.Object, muted: bool = True) -> list[bpy.types.Action]:
     """The active action, then those of the NLA strips from the top down."""
-    data = obj.animation_data
-    if data is None:
-        return []
-    tracks = [track for track in data.nla_tracks if muted or not track.mute][::-1]
-    found = [data.action, *(s.action for track in tracks for s in _strips(track.strips))]
-    return [action for action in dict.fromkeys(found) if action is not None]
+    active = obj.animation_data.action if obj.animation_data else None
+    return list(dict.fromkeys([*([] if active is None else [active]), *strip_actions(obj, muted)]))
+
+
+def strip_actions(obj: bpy.types.Object, muted: bool = True) -> list[bpy.types.Action]:
+    """The actions of the NLA strips from the top down, with or without the muted tracks."""
+    tracks = list(obj.animation_data.nla_tracks) if obj.animation_data else []
+    strips = (s for track in tracks[::-1] if muted or not track.mute for s in _strips(track.strips))
+    return [strip.action for strip in strips if strip.action is not None]
 
 
 def fcurves(action: bpy.types.Action, slot: Any = None) -> list[bpy.types.FCurve]:

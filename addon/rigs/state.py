@@ -11,6 +11,7 @@ from ...core.rig import Channel, Rig
 from ...core.rig.channels import AT_REST, rotation_property
 from ...core.rig.rotations import Z, across, length, unit
 from ..keys import actions_of, data_path, fcurves, is_ours
+from ..keys.actions import strip_actions
 from ..keys.memory import earlier_values, get_value
 from .bones import Armature, floats
 
@@ -31,7 +32,7 @@ def _keyed(obj: bpy.types.Object) -> set[str]:
     for action in actions_of(obj, muted=False):
         paths = {curve.data_path for curve in fcurves(action)}
         # Importers key a scale of 1 on every bone. That ends when our action takes over.
-        leaving = action == obj.animation_data.action and not is_ours(action) and action.users < 2
+        leaving = not is_ours(action) and action not in strip_actions(obj, muted=False)
         keyed |= {path for path in paths if not path.endswith("].scale")} if leaving else paths
     return keyed
 

@@ -78,8 +78,8 @@ def _on_controls(skeleton: Skeleton, whole: Anatomy, legs: str, evaluate: Evalua
         misses = [heads[skeleton.index[rig.roles[role]]] - at for role, at in joints.items()]
         if np.abs(misses).max() < _TOLERANCE * rig.body.leg:
             warning = (
-                "This rig's leg IK cannot follow the motion, so the legs are keyed in FK. Bend the "
-                "knees of the metarig slightly forward and generate it again to get IK."
+                "This rig's leg IK cannot follow the motion, so the legs are keyed in FK. To get "
+                "IK, generate it again with a current Rigify and the knees slightly bent."
             )
             return rig if mode == legs else replace(rig, warnings=(warning, *rig.warnings))
     return None

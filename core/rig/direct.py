@@ -10,6 +10,7 @@ from .anatomy import Anatomy
 from .channels import Channel, at_rest, quoted, rotation_property
 from .drives import Drive, Plan, Ride, Spin, Twist, finger_spins, rides_of
 from .neutral import Neutral
+from .roles import ARM, LEG
 from .rotations import unit
 from .skeleton import NO_BONE, Constraint
 from .twists import twist_bones
@@ -70,12 +71,14 @@ def _silenced(anatomy: Anatomy, keyed: Mask) -> Iterator[tuple[Channel, float]]:
     """Keys that switch off the constraints that would fight ours or hold skin behind."""
     skeleton = anatomy.skeleton
     left_behind = np.array([role in (None, "root") for role in anatomy.segments])
+    in_limb = anatomy.bones_of(*ARM, *LEG, "toe")
 
     def fights(index: int, constraint: Constraint) -> bool:
         turned = [index, *skeleton.ancestors(index)][: constraint.chain or None]
         if keyed[index] or (constraint.chain is not None and keyed[turned].any()):
             return True
-        anchored = left_behind[list(constraint.targets)].any()
+        targets = list(constraint.targets)
+        anchored = left_behind[targets].any() or (in_limb[index] and not in_limb[targets].all())
         return bool(anchored and anatomy.figure.bearing[index] and not left_behind[index])
 
     for index, bone in enumerate(skeleton.bones):

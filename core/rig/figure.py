@@ -87,13 +87,16 @@ class Figure:
         skeleton, heads = self.skeleton, self.skeleton.heads
         steps = self._steps
         joins = {}
-        for bone in np.flatnonzero(self.loose & self.bearing).tolist():
+        # In a control rig, each deforming bone may hang from its own control.
+        hung = self.fleshed & ~self.fleshed[[bone.parent for bone in skeleton.bones]]
+        for bone in np.flatnonzero((self.loose & self.bearing) | hung).tolist():
             gaps = heads[bone] - heads
             apart = np.linalg.norm(gaps, axis=1) + TINY
             others = ~skeleton.carries[bone] & ~skeleton.carries[:, bone] & self.bearing
             others &= apart > 0.02 * self.size
             turn = np.arccos(np.clip((gaps * steps).sum(axis=1) / apart, -1, 1))
-            doubt = np.where(~self._continued & (turn < 1.0), 0.1 + 0.3 * turn, np.inf)
+            pointing = self.loose[bone] & ~self._continued & (turn < 1.0)
+            doubt = np.where(pointing, 0.1 + 0.3 * turn, np.inf)
             doubt[np.linalg.norm(skeleton.tails - heads[bone], axis=1) < 0.005 * self.size] = 0.05
             doubt[self._named_above(bone)] = 0.05
             doubt[~others] = np.inf

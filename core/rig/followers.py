@@ -98,15 +98,17 @@ def _sleeves(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, st
     for side, (part, following) in product(SIDES, (*pairwise(LEG), *pairwise(ARM))):
         start, end = roles[f"{part}.{side}"], roles[f"{following}.{side}"]
         span = skeleton.heads[end] - skeleton.heads[start]
-        near = np.linalg.norm(skeleton.heads - skeleton.heads[start], axis=1) < 0.05 * length(span)
-        near &= figure.bearing & ~skeleton.carries[start] & ~skeleton.carries[:, start]
+        way, size = unit(span), length(span)
+        places = (skeleton.heads - skeleton.heads[start]) / size
+        near = (np.abs(places @ way - 0.42) < 0.47) & (
+            np.linalg.norm(across(places, way), axis=1) < 0.05
+        )
+        near &= figure.fleshed & ~skeleton.carries[start] & ~skeleton.carries[:, start]
         for bone in np.flatnonzero(near).tolist():
-            offsets = skin.of(skeleton.carries[bone]) - skeleton.heads[start]
-            along = len(offsets) and np.median(offsets @ span) > 0.2 * span @ span
-            on_axis = along and length(across(offsets.mean(axis=0), unit(span))) < 0.12 * length(
-                span
-            )
-            if "twists" in figure.hints[bone].kinds or on_axis:
+            own = skin.vertices[skin.owners == bone]
+            middle = (own.mean(axis=0) - skeleton.heads[start]) / size if len(own) else np.zeros(3)
+            wraps = 0.2 < middle @ way < 1 and length(across(middle, way)) < 0.12
+            if wraps or "twists" in figure.hints[bone].kinds:
                 yield bone, f"{part}.{side}"
 
 

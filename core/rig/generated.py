@@ -1,5 +1,6 @@
 """See a generated Rigify rig as the plain skeleton of its deform bones."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from .names import preset
 from .skeleton import NO_BONE, Bone, Skeleton, Skin
+
+_ENDING = re.compile(r"(?:\.\d+)*([._-][LlRr])?(?:\.\d+)*$")
 
 
 def is_generated(bones: Sequence[Bone]) -> bool:
@@ -24,11 +27,17 @@ def deform_name(name: str) -> str:
     return name if bare == name else str(table["deform"] + bare)
 
 
+def cut_name(name: str) -> tuple[str, str, str]:
+    """A bone's name without its prefix, as the stem, all that follows, and the side in that."""
+    for prefix in preset("controls/rigify")["mechanism"]:
+        name = name.removeprefix(prefix)
+    ending = next(_ENDING.finditer(name))
+    return name[: ending.start()], ending[0], ending[1] or ""
+
+
 def deform_only(skeleton: Skeleton, skin: Skin) -> tuple[Skeleton, Skin]:
     """The deform bones, each below the one that stands for its nearest ancestor."""
-    prefix = preset("controls/rigify")["deform"]
-    twins = [skeleton.index.get(deform_name(name), NO_BONE) for name in skeleton.names]
-    twins = [t if t != NO_BONE and skeleton.names[t].startswith(prefix) else NO_BONE for t in twins]
+    twins = [_twin(skeleton, name) for name in skeleton.names]
 
     def nearest(bones: list[int], barred: int) -> int:
         return next((twins[b] for b in bones if twins[b] not in (NO_BONE, barred)), NO_BONE)
@@ -53,3 +62,13 @@ def deform_only(skeleton: Skeleton, skin: Skin) -> tuple[Skeleton, Skin]:
     return replace(skeleton, bones=bones, **arrays), Skin(
         skin.vertices[on], owners[on], skin.weighted[kept]
     )
+
+
+def _twin(skeleton: Skeleton, name: str) -> int:
+    """The deform bone that this one is or stands for. The oldest rigs number theirs from .01."""
+    table = preset("controls/rigify")
+    if not name.startswith((table["deform"], table["original"])):
+        return NO_BONE
+    stem, rest, _ = cut_name(name)
+    spellings = (f"{table['deform']}{stem}{end}" for end in (rest, f".01{rest}", f"{rest}.01"))
+    return next((skeleton.index[one] for one in spellings if one in skeleton.index), NO_BONE)

@@ -1,6 +1,5 @@
 """What a bone's name suggests. The conventions are data, in presets/skeletons."""
 
-import os
 import re
 import tomllib
 import unicodedata
@@ -47,7 +46,8 @@ def hint(name: str) -> Hint:
 def hints(names: Sequence[str]) -> list[Hint]:
     """Read a skeleton's names, less any prefix that most share, such as the character's name."""
     ordered = sorted(names)
-    shared = os.path.commonprefix([ordered[len(names) // 10], ordered[-1 - len(names) // 10]])
+    early, late = ordered[len(names) // 10], ordered[-1 - len(names) // 10]
+    shared = next(early[:n] for n in range(len(early), -1, -1) if late.startswith(early[:n]))
     prefix = re.sub(r"[^\W_]*$", "", shared)
     return [hint(name.removeprefix(prefix)) for name in names]
 

@@ -5,7 +5,6 @@ between versions, so that is not assumed: the rig is posed once, and the result 
 """
 
 import itertools
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +24,7 @@ from .channels import (
     rotation_property,
 )
 from .drives import Drive, Plan, Ride, Spin, finger_spins, rides_of
+from .generated import cut_name
 from .names import preset
 from .neutral import Neutral
 from .roles import ARM, LEG
@@ -65,7 +65,7 @@ class Controls:
         return self.anatomy.skeleton.names[self.anatomy.roles[role]]
 
     def _find(self, bone: str, *kinds: str) -> int | None:
-        stem, rest, side = _cut(bone)
+        stem, rest, side = cut_name(bone)
         for pattern in (p for kind in kinds for p in preset("controls/rigify")["controls"][kind]):
             name = pattern.format(stem=stem, rest=rest, side=side)
             if name in self.skeleton.index and (side or "{side}" not in pattern):
@@ -130,8 +130,8 @@ class Controls:
                     yield Channel(self.skeleton.names[link], "ik_stretch"), 0.0
 
     def _limb_bones(self, deforming: list[str]) -> list[int]:
-        stems, side = tuple(_cut(name)[0] for name in deforming), _cut(deforming[0])[2]
-        cuts = enumerate(map(_cut, self.skeleton.names))
+        stems, side = tuple(cut_name(name)[0] for name in deforming), cut_name(deforming[0])[2]
+        cuts = enumerate(map(cut_name, self.skeleton.names))
         return [index for index, (stem, _, own) in cuts if own == side and stem.startswith(stems)]
 
     def _idle(self, fingers: list[int]) -> dict[Channel, float]:
@@ -191,12 +191,3 @@ class Controls:
         modes = [skeleton.bones[control].mode for control in controls]
         rotations = rotation_channels(names, modes, from_quaternions(turns)[None])
         return rotations.merged(location_channels(names, moves[None]))
-
-
-def _cut(name: str) -> tuple[str, str, str]:
-    """A bone's name without its prefix, as the stem, all that follows, and the side in that."""
-    for prefix in preset("controls/rigify")["mechanism"]:
-        name = name.removeprefix(prefix)
-    ending = re.search(r"(?:\.\d+)*([._-][LlRr])?(?:\.\d+)*$", name)
-    assert ending is not None  # Every part of the pattern is optional.
-    return name[: ending.start()], ending[0], ending[1] or ""

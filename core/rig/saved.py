@@ -28,7 +28,7 @@ def load_mapping(path: Path) -> dict[str, str]:
         raise InputError(f"{path.name} was saved by a newer Gaitsmith. Update Gaitsmith.")
     problems = [f"'{key}' is no key. {suggest(key, ['version', 'roles'])}" for key in document]
     if type(version) is not int or version < 1:
-        problems.append(f"It states no version. Start it with version = {VERSION}.")
+        problems.append(f"It has no version number. Start it with version = {VERSION}.")
     if not isinstance(table, dict):
         problems.append("It has no table of roles. List the bones under [roles].")
     roles: dict[str, str] = {}

@@ -76,6 +76,7 @@ def test_the_users_action_and_tracks_survive_a_bake_and_a_reload(armature, tmp_p
 def test_a_then_b_then_a_gives_a(armature):
     animate(armature, "Mine")
     first = contents(bake(armature))
+    assert not any(path.endswith("].scale") for path, _ in first)
     assert contents(bake(armature, 1)) != first
     assert contents(bake(armature)) == first
 
@@ -98,6 +99,13 @@ def test_a_solo_track_or_an_additive_action_does_not_hide_the_bake(armature):
     data = armature.animation_data
     data.nla_tracks[0].is_solo, data.action_blend_type, data.action_influence = True, "ADD", 0.5
     bake(armature)
+
+
+def test_an_empty_action_is_kept_too(armature):
+    armature.animation_data_create().action = empty = bpy.data.actions.new("Empty")
+    bake(armature)
+    forget(armature)
+    assert armature.animation_data.action == empty
 
 
 def test_an_action_that_is_not_ours_is_never_written_to(armature):

@@ -220,6 +220,59 @@ def test_a_hand_of_palm_bones_without_a_wrist_stays_whole():
     assert np.ptp(np.linalg.inv(one) @ other, axis=0).max() < 1e-4
 
 
+def test_both_copies_of_a_doubled_leg_move():
+    def doubled(built):
+        for side in "LR":
+            parent = "hips"
+            for part, name in (("thigh", "足D"), ("shin", "ひざD"), ("foot", "足首D")):
+                first = built.joints[f"{part}.{side}"]
+                parent = built.add(f"{name}.{side}", parent, first.head)
+                built.joints[parent].skin, first.skin = first.skin, first.skin[:0]
+        built.soles = {name: joint.skin[:, 2] < 0 for name, joint in built.joints.items()}
+
+    armature = add_character(character("no_toes", "split_body", naming="mmd", change=doubled))
+    assert worst_miss(armature) < EXACT
+    one, other = played(armature, ["左足首", "足首D.L"], 3).swapaxes(0, 1)
+    assert np.abs(one - other)[:, :3, 3].max() < 1e-4
+
+
+def test_deform_bones_that_each_hang_from_a_control_of_an_unknown_rig():
+    made = character("split_limbs", "connected", "no_fingers")
+    armature = add_character(made)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for name in made.skeleton.names[1:]:
+        bone, control = bones[name], bones.new(f"{name} handle")
+        control.head, control.tail, control.roll = bone.head, bone.tail, bone.roll
+        control.use_deform = bone.use_connect = False
+        control.parent = bones.get(f"{bone.parent.name} handle", bone.parent)
+        bone.parent = control
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for name in made.skeleton.names[1:]:
+        copy = armature.pose.bones[name].constraints.new("COPY_TRANSFORMS")
+        copy.target, copy.subtarget = armature, f"{name} handle"
+    assert worst_miss(armature) < EXACT
+    stand(armature)
+    plain = add_character(made, "Plain")
+    stand(plain)
+    assert np.abs(skin_now(armature) - skin_now(plain)).max() < 0.02
+
+
+def test_a_robot_of_meshes_parented_to_bones_is_measured_too(scene):
+    made = character("no_fingers", "stubby", "loose_feet")
+    armature = add_character(replace(made, skin=character("no_mesh").skin))
+    for bone in np.unique(made.skin.owners):
+        part = bpy.data.objects.new("Part", bpy.data.meshes.new("Part"))
+        part.data.from_pydata(made.skin.vertices[made.skin.owners == bone].tolist(), [], [])
+        scene.collection.objects.link(part)
+        part.parent, part.parent_type = armature, "BONE"
+        part.parent_bone = made.skeleton.names[bone]
+        bpy.context.view_layer.update()
+        part.matrix_world = Matrix.Identity(4)
+    assert worst_miss(armature) < EXACT
+    assert read_rig(armature).body.tip == pytest.approx(0.21 * 1.4, abs=1e-4)
+
+
 def test_the_foot_and_height_are_measured_on_the_skin():
     made = character("high_heels")
     body = read_rig(add_character(made)).body

@@ -97,6 +97,15 @@ def test_the_names_and_reversed_switch_of_the_oldest_rigs(armature):
             armature.data.bones[f"{new}.{side}"].name = f"{old}.{side}"
         for part in ("upper_arm", "forearm", "hand"):
             armature.data.bones[f"{part}_fk.{side}"].name = f"{part}.fk.{side}"
+        for part in ("upper_arm", "forearm", "thigh", "shin"):
+            armature.data.bones[f"DEF-{part}.{side}"].name = f"DEF-{part}.01.{side}"
+            armature.data.bones[f"DEF-{part}.{side}.001"].name = f"DEF-{part}.02.{side}"
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    for bone in (bone for bone in bones if bone.name.startswith("DEF") and ".02." in bone.name):
+        bone.use_connect, bone.parent = False, bones["ORG" + bone.name[3:].replace(".02", "")]
+    bpy.ops.object.mode_set(mode="OBJECT")
     for bone in (bone for bone in armature.pose.bones if "IK_FK" in bone):
         bone["ikfk_switch"] = 0.5
         del bone["IK_FK"]
