@@ -77,7 +77,7 @@ def _ground_under(actor: Actor, places: Floats, passage: Passage) -> Floats:
 
 
 def _hurdles(floor: Floor, places: Floats, upper: Floats, landing: Floats, side: Ints) -> Floats:
-    """(points, samples): the top of what a swing passes over, from before the toes to after the heel.
+    """(points, samples): the top of what a swing passes over, for as long as it is over it.
 
     Points of the sole are a few centimetres apart on successive ticks, and would miss a board.
     """

@@ -104,7 +104,7 @@ def test_stairs_are_taken_one_by_one_with_the_cadence_and_lean_of_people():
         assert lean(motion.pose)[on_flight].mean() == pytest.approx(forward, abs=4)
 
 
-@pytest.mark.parametrize("run", [False, True])
+@pytest.mark.parametrize("run", [False, slow(True)])
 @pytest.mark.parametrize(("height", "degrees"), [(0.04, 0), (0.12, 50), (0.18, 0), (0.3, 20)])
 def test_kerbs_and_single_steps(height, degrees, run):
     kerb = sets.moved(sets.box(-9, 9, -9, 0, 0, height), degrees, (0, -3.1, 0))
@@ -126,7 +126,7 @@ def test_slopes_are_walked_upright_with_shorter_steps(degrees):
 
 
 @pytest.mark.parametrize("degrees", [slow(10), slow(25), 35])
-@pytest.mark.parametrize("ahead", [0, 2])
+@pytest.mark.parametrize("ahead", [slow(0), 2])
 def test_slopes_are_crossed_upright(degrees, ahead):
     part, _ = sets.ramp(degrees, width=10)
     start, goal = (
@@ -135,6 +135,13 @@ def test_slopes_are_crossed_upright(degrees, ahead):
     motion = walk(part, goal, WALKING, start, 90)
     trunk = motion.pose.positions()["neck.0"] - motion.pose.hips
     assert abs(np.degrees(np.arctan2(trunk[:, 1], trunk[:, 2])).mean()) < 8
+
+
+@pytest.mark.parametrize(("degrees", "run"), [slow(25, True), (35, True), slow(35, False)])
+def test_steep_slopes_are_climbed_without_squatting(degrees, run):
+    part, goal = sets.ramp(degrees, 2)
+    hips = walk(part, goal, WALKING | RUNNING, run=run).pose.hips
+    assert (hips[:, 2] - TriangleMesh(*part).heights(hips, 2)).min() > 0.67
 
 
 @pytest.mark.parametrize("seed", [0, 1, slow(2), slow(3)])
@@ -276,6 +283,7 @@ def test_a_driven_character_keeps_back_however_it_swerves(part):
     assert path[-1, 0] < path[:, 0].max() - 1
 
 
+@pytest.mark.slow
 def test_a_driven_character_runs_up_and_down_stairs():
     motion = perform(sets.stairs()[0], [Steer(6, 3.5, 0), Steer(6, 3.5, 180)], STAIRS | RUNNING)
     assert (motion.pose.root[:, 2].max(), motion.pose.root[-1, 2]) == pytest.approx((1.36, 0))
@@ -286,7 +294,7 @@ def test_turning_back_on_a_flight_keeps_the_heels_out_of_it(stop):
     perform(sets.stairs()[0], [MoveTo(to=stop), Wait(0.5), MoveTo(to=ORIGIN)], STAIRS)
 
 
-@pytest.mark.parametrize(("ball", "tip"), [(0.175, 0.24), (0.05, 0.3)])
+@pytest.mark.parametrize(("ball", "tip"), [(0.175, 0.24), slow(0.05, 0.3)])
 def test_feet_longer_than_the_treads_still_take_each_one(ball, tip):
     toes = {f"toe.{s}": np.array([x, -ball, 0.02]) for s, x in (("L", 0.092), ("R", -0.092))}
     body = replace(BODY, joints=BODY.joints | toes, heel=0.075, ball=ball, tip=tip)
