@@ -93,13 +93,23 @@ def sampled(tape: Tape, ticks: Floats) -> dict[str, Floats]:
     below = np.floor(ticks + 1e-9).astype(int)
     first = int(below[0]) - 1
     window, u = tape.window(first, int(below[-1]) + 3), ticks - below
-    before, start, end, after = (
-        window.take(below - first + shift, axis=1) for shift in (-1, 0, 1, 2)
-    )
     # The cubic through four ticks. Contact and the ball, which change by jumps, are not bent.
-    table = start * ((u + 1) * (u - 1) * (u - 2) / 2) - end * ((u + 1) * u * (u - 2) / 2)
-    table += after * ((u + 1) * u * (u - 1) / 6) - before * (u * (u - 1) * (u - 2) / 6)
+    weights = (
+        -u * (u - 1) * (u - 2) / 6,
+        (u + 1) * (u - 1) * (u - 2) / 2,
+        -(u + 1) * u * (u - 2) / 2,
+        (u + 1) * u * (u - 1) / 6,
+    )
+    table, scratch = np.zeros((2, len(window), len(ticks)))
+    used = len(window) if window[_ROWS["touch"]].any() else _ROWS["palm"].start
+    for shift, weight in enumerate(weights, -1):
+        part = np.take(
+            window[:used], below - first + shift, axis=1, out=scratch[:used], mode="clip"
+        )
+        part *= weight
+        table[:used] += part
     planted, ball = _ROWS["planted"], _ROWS["ball"]
-    table[planted] = np.minimum(start[planted], np.where(u > 1e-6, end[planted], 1.0))
-    table[ball] = start[ball] + (end[ball] - start[ball]) * u
+    start, end = window[planted][:, below - first], window[planted][:, below - first + 1]
+    table[planted] = np.minimum(start, np.where(u > 1e-6, end, 1.0))
+    table[ball] = window[ball][:, below - first] + (end[ball] - start[ball]) * u
     return named(table)

@@ -10,7 +10,7 @@ from .signals import RATE, spline
 from .track import Leap
 from .tuning import Params
 
-_ON_TOES, _ON_ONE_LEG = 0.03, -0.04
+_ON_TOES, _ON_ONE_LEG = 0.0, -0.04
 """The hips against standing height as the ground is left and met: from both feet, from one."""
 _HARDEST = 38.0
 """m/s² that legs give when they push off or catch a fall."""

@@ -143,7 +143,7 @@ class Performance:
         return self.prints[first:]
 
     def _plan(self, start: int, end: int) -> None:
-        """Solve the ticks from `start` up to `end`, keeping the steps that are already under way."""
+        """Solve the ticks from `start` up to `end`, keeping the steps already under way."""
         first = start - _PAST
         if self._curves is None:
             start = first = self.actor.track.tape.start
@@ -184,12 +184,12 @@ class Performance:
 
 def _merged(old: list[Contact], new: list[Contact], tick: float) -> list[Contact]:
     """Touches as they began before a tick, and as they are now planned to go on."""
-    merged = [contact for contact in old if contact.end <= tick]
+    merged = [contact for contact in old if contact.end < tick]
     for contact in new:
-        begun = next((c for c in old if c.side == contact.side and c.start <= tick < c.end), None)
+        begun = next((c for c in old if c.side == contact.side and c.start <= tick <= c.end), None)
         if contact.start > tick:
             merged.append(contact)
-        elif begun and contact.end > tick:
+        elif begun and contact.end >= tick:
             merged.append(
                 Contact(begun.side, begun.start, contact.end, (begun.points[0], contact.points[1]))
             )

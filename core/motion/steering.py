@@ -16,6 +16,8 @@ from .tuning import Params
 from .turning import ABOUT_TURN, ABOUT_TURN_GAIN, ROUTE_GAIN, slowdown
 
 _DT = 1 / RATE
+_STANDING = 0.02
+"""m/s."""
 
 
 def _approach(error: float, rate: float, most: tuple[float, float], change: float) -> float:
@@ -28,6 +30,15 @@ def _approach(error: float, rate: float, most: tuple[float, float], change: floa
 def _speed_to_stop_in(distance: float, params: Params) -> float:
     lag = params.deceleration * (0.8 * params.speed_easing + 0.12)
     return float(math.sqrt(lag * lag + 1.7 * params.deceleration * max(distance, 0.0)) - lag)
+
+
+def _has_arrived(drive: Drive, distance: float, params: Params) -> bool:
+    """Passing over the point too fast to stop near it does not count."""
+    near_enough = params.arrive_radius + params.stop_tolerance
+    if drive.speed <= _STANDING:
+        return bool(distance < near_enough)
+    can_stop = drive.speed < _speed_to_stop_in(2 * near_enough, params)
+    return bool(distance < params.arrive_radius and can_stop)
 
 
 class Steering:
@@ -192,18 +203,15 @@ class Steering:
         if drive.corner < len(self._way) - 1:
             drive.corner += distance < 0.2 + 0.25 * drive.speed
             left = distance + abs(self._way[-1] - self._way[drive.corner])
-        elif distance < params.arrive_radius or (
-            drive.speed < 0.02
-            and drive.push <= 0
-            and left < params.arrive_radius
-            and distance < params.arrive_radius + params.stop_tolerance
-        ):
+        elif _has_arrived(drive, distance, params):
             drive.corner += 1
             return 0.0, 0.0
-        elif distance < params.heading_lock_radius and drive.speed > 0.02:
-            return 0.0, min(
-                top, _speed_to_stop_in(left, params)
-            ) if left > params.arrive_radius else 0.0
+        elif distance < params.heading_lock_radius and drive.speed > _STANDING:
+            onward = _speed_to_stop_in(left, params) if left > params.arrive_radius else 0.0
+            return 0.0, min(top, onward)
+        elif distance < params.heading_lock_radius + 0.2 and abs(error) > 0.1 + drive.speed * 50:
+            # There is no room left to curve in, so it turns where it stands.
+            return error, 0.0
         else:
             left = distance
         # Any faster, and it would circle the point instead of turning onto it.

@@ -124,11 +124,19 @@ class Swings:
         foot.height += self._raise(need - foot.height, since, until)
         calm = self._height_for(self._calmed(planted, foot), socket, spread)
         foot.height = clamp(
-            calm, np.minimum(foot.height, floors[:2].max(axis=0) - self._give), foot.height + 0.02
+            calm,
+            np.minimum(
+                foot.height, floors[: 3 - self._actor.limbs.has_toes].max(axis=0) - self._give
+            ),
+            foot.height + 0.02,
         )
         # Long toes that would still scrape bend out of the way.
         toes = max(self._actor.body.tip - float(self._actor.limbs.ball.mean()), 0.03)
-        foot.toe += clamp((floors[2] - foot.height - self._give) / toes, 0, 0.6)
+        foot.toe += self._actor.limbs.has_toes * clamp(
+            (floors[2] - foot.height + 0.003) / toes * ease(since, 0, 1.5) * ease(until, 0, 1.5),
+            0,
+            0.6,
+        )
         return foot
 
     def _calmed(self, planted: Foot, foot: Foot) -> Floats:
@@ -288,7 +296,7 @@ class Swings:
         """The knee in a jump: finish the push, draw up, reach down, and give as the foot meets."""
         span, zero = self._span, np.zeros(len(start))
         reaching = RATE * pick(self._gait.params.jump_landing_prep, self._middle) / span
-        first, last = np.minimum(2.2 / span, 0.15), 1 - np.minimum(2.4 / span, 0.15)
+        first, last = np.minimum(2.2 / span, 0.15), 1 - np.minimum(3.0 / span, 0.15)
         pushed = np.maximum(start + 0.4 * rates[0] * first, _STRAIGHTEST)
         ready = np.maximum(end - 0.42 * rates[1] * (1 - last), _STRAIGHTEST)
         # A short hop has no time for a full tuck.
