@@ -14,6 +14,7 @@ from .footsteps import Print
 from .gait import Gait
 from .hips import pelvis_of, rhythm_of
 from .knees import knee_yaws
+from .signals import mix
 from .space import raised
 from .stance import Stances
 from .swing import Swings
@@ -111,5 +112,5 @@ def sampled(tape: Tape, ticks: Floats) -> dict[str, Floats]:
     planted, ball = _ROWS["planted"], _ROWS["ball"]
     start, end = window[planted][:, below - first], window[planted][:, below - first + 1]
     table[planted] = np.minimum(start, np.where(u > 1e-6, end, 1.0))
-    table[ball] = window[ball][:, below - first] + (end[ball] - start[ball]) * u
+    table[ball] = mix(window[ball][:, below - first], window[ball][:, below - first + 1], u)
     return named(table)
