@@ -14,9 +14,9 @@ from .. import keys
 from ..hair import loop_chains
 from ..keys.actions import SLOTTED
 from ..keys.live import set_pose
+from ..keys.memory import get_value, set_value
 from ..rigs.bones import matrices, read_armature
 from ..rigs.scratch import scratch_copy
-from ..scene.stage import metres_per_unit
 
 
 class Poser:
@@ -32,13 +32,10 @@ class Poser:
         self._armature, self._rig = character
         self._read = read_armature(self._armature)
         self._has_chains = True
-        # Hair swings at the clips' frame rate, and in no wind, which would not loop.
-        self._scene = bpy.data.scenes.new("Gaitsmith Clips")
+        # Hair finds its colliders in the user's scene, but swings at the clips' frame rate.
+        self._scene = scene.copy()
         cleanup.callback(bpy.data.scenes.remove, self._scene)
         self._scene.render.fps, self._scene.render.fps_base = round(fps), round(fps) / fps
-        self._scene.unit_settings.scale_length = metres_per_unit(scene)
-        self._scene.gravity, self._scene.use_gravity = scene.gravity, scene.use_gravity
-        self._scene.collection.objects.link(self._armature)
         self._copy, self._evaluated = cleanup.enter_context(scratch_copy(self._armature))
         if (data := self._armature.data).pose_position == "REST":
             cleanup.callback(setattr, data, "pose_position", "REST")
@@ -75,8 +72,13 @@ class Poser:
 
 @contextmanager
 def _playing(armature: bpy.types.Object, channels: Channels) -> Iterator[None]:
-    """Channels from frame 0, in place of all other animation. Only scratch scenes may play them."""
+    """Channels from frame 0, in place of all other animation."""
     with ExitStack() as cleanup:
+        # Playing an action, in any scene, overwrites the pose.
+        for path in dict.fromkeys(map(keys.data_path, (*channels.moving, *channels.fixed))):
+            value = get_value(armature, path)
+            kept = value if isinstance(value, int | float) else value[:]
+            cleanup.callback(set_value, armature, path, kept)
         action = keys.write_action(armature, channels, np.arange(channels.values.shape[1]))
         cleanup.callback(bpy.data.actions.remove, action)
         if armature.animation_data is None:

@@ -64,11 +64,11 @@ class GAITSMITH_PG_clips(bpy.types.PropertyGroup):
         subtype="FILE_PATH", update=_stamp, **_SHARED | {"options": _RELATIVE},
     )  # fmt: skip
     use_walk: _use_speed()
-    walk: _speed("Walk", 1.4)
+    walk: _speed("Walking", 1.4)
     use_run: _use_speed()
-    run: _speed("Run", 3.0)
+    run: _speed("Running", 3.0)
     use_crouch: _use_speed()
-    crouch: _speed("Crouch", 0.8)
+    crouch: _speed("Crouching", 0.8)
     in_place: BoolProperty(
         name="In Place", description="Keep the root still, for a game that moves the character",
         update=_stamp, **_SHARED,

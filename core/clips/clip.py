@@ -71,6 +71,11 @@ class Clip:
             heading=headings,
         )
 
+    def distance_to(self, other: "Clip") -> float:
+        """The furthest that a joint is from its place in another clip, as both begin."""
+        own, theirs = self.pose.positions(), other.pose.positions()
+        return max(float(np.linalg.norm(own[role][0] - theirs[role][0])) for role in own)
+
     def closed(self) -> "Clip":
         """A loop, with what little gap there was spread over the whole cycle."""
         shares = np.linspace(0, 1, self.frames + 1)

@@ -52,11 +52,11 @@ def stairs(studio: Studio, spec: ClipSpec) -> Clip:
     if spec.speed:
         tread = speed * frames / stage.fps / 2
     speed = 2 * tread * stage.fps / frames
-    performance, period = _on(studio, sign * rise, tread), frames * studio.frame
+    performance, period = _on(studio, sign * rise, tread), studio.period(frames)
     _climb(performance, sign, tread, period)
     start = next(down for down in left_landings(performance) if down > period * _STAIRS / 5)
     stride = np.array([0, -2 * tread, 2 * sign * rise]) / stage.unit_scale
-    clip = cycle(performance, start + studio.frame * np.arange(frames + 1), stride).closed()
+    clip = cycle(performance, start + np.linspace(0, period, frames + 1), stride).closed()
     return replace(clip, speed=speed, direction=0.0, facts={"rise": rise, "tread": tread})
 
 

@@ -10,7 +10,7 @@ from ..beats import Crouch, Jump, TurnTo, Wait
 from ..motion.performance import Performance
 from ..motion.track import Leap
 from .clip import Clip
-from .studio import BREATH, Studio, cues_of, cut
+from .studio import BREATH, Studio, cues_of, cut, onward, up_to
 
 STIRRING = 10
 """Ticks that a clip shows before its beat begins, in which the body gets ready."""
@@ -54,7 +54,7 @@ def turn(studio: Studio, crouch: float, angle: float, seconds: float | None) -> 
     )
     ready = rest(performance, crouch)
     performance.play([beat])
-    clip = cut(performance, studio.onward(ready, performance.finish))
+    clip = cut(performance, onward(ready, performance.finish, studio.frame))
     idle, join = stand(studio, crouch), JOIN / studio.frame
     clip = replace(clip, heading=clip.heading * math.radians(angle) / clip.heading[-1])
     return clip.starting_as(idle, join).ending_as(idle, join)
@@ -68,8 +68,8 @@ def jump(studio: Studio, height: float | None) -> dict[str, Clip]:
     leap, idle, join = performance.actor.track.leaps[0], stand(studio, 0.0), JOIN / studio.frame
     flight = leap.land - leap.liftoff
     held = leap.liftoff + _HANGING * flight
-    start = _flown(performance, leap, studio.up_to(ready, held))
-    land = _flown(performance, leap, studio.onward(held, performance.finish + STIRRING))
+    start = _flown(performance, leap, up_to(ready, held, studio.frame))
+    land = _flown(performance, leap, onward(held, performance.finish + STIRRING, studio.frame))
     frames = max(round(_HOVER_TICKS / studio.frame), 4)
     rocking = held + _HOVER * flight * np.sin(np.linspace(0, math.tau, frames + 1))
     air = _flown(performance, leap, rocking).closed()

@@ -14,7 +14,7 @@ from ..motion.signals import RATE
 from .clip import Clip
 from .spec import GaitSpec
 from .standing import JOIN, STIRRING, rest, stand
-from .studio import Studio, cut, cycle, left_landings
+from .studio import Studio, cut, cycle, left_landings, onward, up_to
 
 _STEADYING = 200
 """Ticks at one speed after which nothing remembers the start, or foresees the stop."""
@@ -24,6 +24,8 @@ _FASTEST_WALK, _FASTEST = 2.4, 12.0
 _LONGEST_STEP = 1.2
 """How much longer than it would like a clip may step, to keep time with its family."""
 _FEWEST_FRAMES = 4
+_BRAKING = (0.15, 0.25, 0.35, 0.45, 0.55, 0.65)
+"""Shares of a stride into a stop at which it may begin to brake."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def move(studio: Studio, way: Way, metre: Metre) -> Clip:
     trip = _Trip(studio, way, metre)
     start = trip.landing_after(trip.cruising + _STEADYING)
     length = way.speed * metre.frames / studio.stage.fps / studio.stage.unit_scale
-    ticks = start + studio.frame * np.arange(metre.frames + 1)
+    ticks = start + np.linspace(0, trip.period, metre.frames + 1)
     clip = cycle(trip.performance, ticks, way.unit * length).closed()
     return replace(clip, speed=way.speed, direction=way.direction)
 
@@ -97,7 +99,7 @@ def start(studio: Studio, way: Way, metre: Metre) -> Clip:
     """From the idle's first pose to the loop's."""
     trip, loop = _Trip(studio, way, metre), move(studio, way, metre)
     end = trip.landing_after(trip.cruising + JOIN / 2)
-    clip = cut(trip.performance, studio.up_to(trip.ready, end))
+    clip = cut(trip.performance, up_to(trip.ready, end, trip.period / metre.frames))
     clip = clip.starting_as(stand(studio, way.gait.crouch), STIRRING / studio.frame)
     clip = clip.ending_as(loop, JOIN / studio.frame)
     return replace(clip, speed=way.speed, direction=way.direction)
@@ -105,13 +107,19 @@ def start(studio: Studio, way: Way, metre: Metre) -> Clip:
 
 def stop(studio: Studio, way: Way, metre: Metre) -> Clip:
     """From the loop's first pose to the idle's."""
-    trip, period = _Trip(studio, way, metre), metre.frames * studio.frame
-    # Going a little further brings the braking to just after a landing of the left foot.
-    landing = trip.landing_after(trip.cruising + _STEADYING)
-    trip = _Trip(studio, way, metre, (landing + period / 4 - trip.braking) % period)
-    begin = trip.landing_after(trip.braking - 3 * period / 4)
-    clip = cut(trip.performance, studio.onward(begin, trip.performance.finish))
-    clip = clip.starting_as(move(studio, way, metre), JOIN / studio.frame)
+    trip, loop = _Trip(studio, way, metre), move(studio, way, metre)
+    landing, period = trip.landing_after(trip.cruising + _STEADYING), trip.period
+
+    def braking_after(share: float) -> Clip:
+        """Going a little further brings the braking to a share of a stride after a landing."""
+        longer = _Trip(studio, way, metre, (landing + share * period - trip.braking) % period)
+        begin = longer.landing_after(longer.braking - (share + 0.5) * period)
+        ticks = onward(begin, longer.performance.finish, period / metre.frames)
+        return cut(longer.performance, ticks)
+
+    # Steps are altered well ahead of a stop, and least where the stride happens to fit it.
+    clip = min(map(braking_after, _BRAKING), key=loop.distance_to)
+    clip = clip.starting_as(loop, JOIN / studio.frame)
     clip = clip.ending_as(stand(studio, way.gait.crouch), JOIN / studio.frame)
     return replace(clip, speed=way.speed, direction=way.direction)
 
@@ -127,19 +135,22 @@ class _Trip:
                 f"{way.speed:g} m/s is too fast for legs of this length. Use at most "
                 f"{space.real_speed(_FASTEST):.3g}, or check the model's scale."
             )
-        self.performance = performance = studio.performance(**_manner(studio, way))
+        self.period = studio.period(metre.frames) if metre else 0
+        """Ticks in a stride, where it has a metre."""
+        speed *= metre.frames * studio.frame / self.period if metre else 1
+        self.performance = performance = studio.performance(**_manner(studio, way, speed))
         self.ready = rest(performance, way.gait.crouch)
         changing = speed**2 / 2 * (1 / params.acceleration + 1 / params.deceleration)
         length = changing + speed * ((_CRUISE + longer) / RATE + params.speed_easing)
         x, y, _ = (way.unit * length * space.units).tolist()
         facing = 0.0 if way.direction % 360 else None
-        performance.play([MoveTo((x, y, 0.0), straight=True, speed=way.speed, facing=facing)])
+        real = space.real_speed(speed)
+        performance.play([MoveTo((x, y, 0.0), straight=True, speed=real, facing=facing)])
         actor = performance.actor
         speeds = np.abs(np.diff(actor.track.window(0, performance.now).place)) * RATE
         self.cruising, self.braking = np.flatnonzero(speeds > 0.97 * speeds.max())[[0, -1]].tolist()
         if metre:
-            self._period = metre.frames * studio.frame
-            actor.tempo = 2 * RATE / self._period / self.steady()[0]
+            actor.tempo = 2 * RATE / self.period / self.steady()[0]
             actor.duty_shift = metre.duty - self.steady()[1] if metre.duty else 0.0
 
     def steady(self) -> tuple[float, float]:
@@ -156,16 +167,16 @@ class _Trip:
         """Whether both feet land and lift on the metre."""
         first, duty = self.landing_after(self.cruising + _STEADYING), self.steady()[1]
         steps = [one for one in self.performance.prints if one.down >= first][:3]
-        times = (np.array([(one.down, one.up) for one in steps]) - first) / self._period
+        times = (np.array([(one.down, one.up) for one in steps]) - first) / self.period
         wanted = np.add.outer([0, 0.5, 1], [0, duty])
         return len(steps) == 3 and bool(np.abs(times - wanted).max() < 1e-4)
 
 
-def _manner(studio: Studio, way: Way) -> dict[str, float]:
+def _manner(studio: Studio, way: Way, speed: float) -> dict[str, float]:
     """Parameters that keep a brisk walk a walk and a slow run a run."""
     if breaks_into_run(studio, way):
         return {}
-    speed, params = studio.space.speed(way.speed), studio.params
+    params = studio.params
     if way.gait.run:
         start = min(params.run_start_speed, speed - params.run_transition)
     else:

@@ -71,14 +71,23 @@ class Studio:
         """Ticks in a frame."""
         return 1 / (self.stage.fps * self.space.tick)
 
-    def onward(self, start: float, end: float) -> Floats:
-        """The ticks of whole frames from `start` exactly, as far as `end` at least."""
-        return start + self.frame * np.arange(max(math.ceil((end - start) / self.frame), 1) + 1)
+    def period(self, frames: int) -> int:
+        """The ticks to solve a stride in, which is then played over some frames.
 
-    def up_to(self, start: float, end: float) -> Floats:
-        """The ticks of whole frames up to `end` exactly, from `start` at least."""
-        ticks = self.onward(start, end)
-        return np.asarray(ticks + (end - ticks[-1]))
+        Only steps of whole ticks repeat exactly. The change of pace is a few hundredths.
+        """
+        return 2 * max(round(frames * self.frame / 2), 1)
+
+
+def onward(start: float, end: float, frame: float) -> Floats:
+    """The ticks of whole frames from `start` exactly, as far as `end` at least."""
+    return start + frame * np.arange(max(math.ceil((end - start) / frame), 1) + 1)
+
+
+def up_to(start: float, end: float, frame: float) -> Floats:
+    """The ticks of whole frames up to `end` exactly, from `start` at least."""
+    ticks = onward(start, end, frame)
+    return np.asarray(ticks + (end - ticks[-1]))
 
 
 def cut(performance: Performance, ticks: Floats) -> Clip:
