@@ -66,7 +66,7 @@ def state():
     catch_up()
     cast = characters.characters_in(scene)
     return (
-        scene.name,
+        len(bpy.data.scenes),
         sorted(obj.name for obj in bpy.data.objects),
         scene.frame_end,
         shots.read_ground(scene),
@@ -80,7 +80,10 @@ def test_every_operator_can_be_undone_and_redone(scene, tmp_path):
     wall = sets.add_boxes(scene, "Wall", [((-3, -6, -1), (3, 3, 0))])
     select(hero, wall, add_curve(scene, [(0, -2, 0), (0, -3, 0)]))
     job = tmp_path / "job.toml"
-    job.write_text('version = 1\noutput = "o.blend"\n[[characters]]\nbeats = [{ do = "jump" }]\n')
+    job.write_text(
+        'version = 1\noutput = "o.blend"\n[[characters]]\nbeats = [{ do = "jump" }]\n'
+        "controls = { lean = 1 }\n"
+    )
     steps = [
         ("set_up", {}),
         ("bake", {}),
@@ -96,11 +99,13 @@ def test_every_operator_can_be_undone_and_redone(scene, tmp_path):
         ("style_apply", {"filepath": "athletic"}),
         ("beats_clear", {}),
         ("job_import", {"filepath": str(job)}),
+        ("reset", {"name": "controls"}),
         ("add_floor", {}),
         ("mark_ground", {}),
         ("mark_touchable", {}),
         ("remove", {}),
         ("add_mannequin", {}),
+        ("add_example", {}),
     ]
     bpy.ops.ed.undo_push(message="Start")
     states = [state()]

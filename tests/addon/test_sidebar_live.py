@@ -124,6 +124,18 @@ def test_baking_a_then_b_then_a_gives_a(hero):
     assert len(bpy.data.actions) == 1
 
 
+def test_a_duplicate_gets_its_own_action_and_its_own_keys(scene, hero):
+    key(hero, 1, 1)
+    catch_up()
+    twin = hero.copy()
+    scene.collection.objects.link(twin)
+    twin.gaitsmith.beats[0].move_to.to.x = 2
+    catch_up()
+    assert stands_on(hero, (0, -3))
+    assert stands_on(twin, (2, -3))
+    assert shots.read_shot(hero).keyframes == shots.read_shot(twin).keyframes == {"lean": ((1, 1),)}
+
+
 def test_hand_edits_stay_until_the_motion_changes_even_across_saving(scene, hero, tmp_path):
     catch_up()
     curves = keys.fcurves(hero.animation_data.action)

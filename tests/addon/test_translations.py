@@ -21,7 +21,8 @@ def test_the_search_for_texts_finds_each_kind():
 
 @each_language
 def test_no_text_is_missing(folder):
-    assert sorted(all_strings() - words.read_language(folder).keys()) == []
+    missing = sorted(all_strings() - words.read_language(folder).keys())
+    assert not missing, "\n".join([f"Add these to a file in {folder.name}:", *missing])
 
 
 @each_language

@@ -11,7 +11,7 @@ _SOURCE = ast.parse((SCRIPTS / "scenes.py").read_text())
 SCENES = [
     entry.id
     for node in _SOURCE.body
-    if isinstance(node, ast.Assign) and node.targets[0].id == "SCENES"
+    if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "SCENES"
     for entry in node.value.elts
 ]
 

@@ -18,7 +18,7 @@ def run_window(script, folder, names=(), size=(900, 600), timeout=600):
     width, height = size
     paths = [str(SCRIPTS), str(checkout.expose())]
     command = [
-        *("xvfb-run", "-a", "-s", f"-screen 0 {width}x{height}x24 -fbdir {folder}"),
+        *("xvfb-run", "-a", "-s", f"-screen 0 {width}x{height}x24 -nocursor -fbdir {folder}"),
         *("timeout", str(timeout), "blender", "--factory-startup", "--enable-event-simulate"),
         *("--window-geometry", "0", "0", str(width), str(height)),
         *("--python-expr", f"import sys; sys.path[:0] = {paths!r}"),

@@ -8,6 +8,8 @@ from ....core.errors import InputError
 from .. import characters, live
 from ..words import CONTEXT, rpt_
 
+HIDDEN = {"HIDDEN", "SKIP_SAVE"}
+"""For the arguments that a button fills in."""
 SMALL = {"UNDO", "INTERNAL"}
 """For buttons that mean nothing outside their row of the sidebar."""
 

@@ -12,13 +12,20 @@ from ....core.beats import BEATS, Beat, Follow, LookAt, MoveTo, Style, Touch, Tu
 from ....core.errors import InputError
 from ....core.parameters import CONTROLS, PARAMETERS
 from .. import characters, live, shots
-from ..settings import beats, fields
+from ..settings import beats
 from ..settings.groups import VERSION
 from ..trace import trace_of
 from ..words import CONTEXT, rpt_, tip_
-from .base import SMALL, Editing, OnArmature, armature_in, from_library, remove_item, resolve
-
-_HIDDEN = {"HIDDEN", "SKIP_SAVE"}
+from .base import (
+    HIDDEN,
+    SMALL,
+    Editing,
+    OnArmature,
+    armature_in,
+    from_library,
+    remove_item,
+    resolve,
+)
 
 
 def targets(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -132,7 +139,7 @@ class GAITSMITH_OT_beat_move(_OnBeat, bpy.types.Operator):
     bl_idname = "gaitsmith.beat_move"
     bl_label = "Move Beat"
 
-    by: IntProperty(name="Places", default=1, options=_HIDDEN)
+    by: IntProperty(name="Places", default=1, options=HIDDEN)
 
     def edit(self, _context: bpy.types.Context, settings: Any) -> None:
         index = min(max(settings.active_beat + self.by, 0), len(settings.beats) - 1)
@@ -182,8 +189,7 @@ class GAITSMITH_OT_value_add(_OnBeat, bpy.types.Operator):
         kind = "controls" if self.key in CONTROLS else "parameters"
         entries = getattr(item.style, kind)
         if all(entry.key != self.key for entry in entries):
-            value = fields.read_number(getattr(settings, kind), self.key)
-            beats.append_values(entries, {self.key: value})
+            beats.append_values(entries, {self.key: getattr(getattr(settings, kind), self.key)})
 
 
 class GAITSMITH_OT_entry_remove(Editing, bpy.types.Operator):
@@ -193,8 +199,8 @@ class GAITSMITH_OT_entry_remove(Editing, bpy.types.Operator):
     bl_label = "Remove Entry"
     bl_options = SMALL
 
-    path: StringProperty(options=_HIDDEN)
-    index: IntProperty(options=_HIDDEN)
+    path: StringProperty(options=HIDDEN)
+    index: IntProperty(options=HIDDEN)
 
     def edit(self, context: bpy.types.Context, settings: Any) -> None:
         owner = characters.settings_of(context.scene) if self.path == "ground" else settings

@@ -15,7 +15,7 @@ from ..overlay import soles
 from ..settings import beats, fields
 from ..trace import trace_of
 from ..words import iface_, n_, rpt_
-from .base import remove_item, resolve
+from .base import HIDDEN, remove_item, resolve
 from .modal import Hints, Tool
 
 _LEAVE = ("ESC", "RIGHTMOUSE", "RET", "NUMPAD_ENTER")
@@ -221,8 +221,8 @@ class GAITSMITH_OT_pick(Tool, bpy.types.Operator):
     bl_label = "Pick Point"
     bl_options = {"UNDO", "INTERNAL"}
 
-    path: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
-    name: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    path: StringProperty(options=HIDDEN)
+    name: StringProperty(options=HIDDEN)
 
     def hints(self) -> Hints:
         return ("MOUSE_LMB", n_("Pick Point")), ("EVENT_ESC", n_("Cancel"))

@@ -14,7 +14,8 @@ from .base import OnArmature, armature_in
 
 Hints: TypeAlias = Sequence[tuple[str, str]]
 """(names of icons, what those keys do)."""
-_WIDE_ICONS = ("EVENT_ESC", "EVENT_SPACEKEY")
+_WIDE_ICONS = {"EVENT_ESC": 1.5, "EVENT_SPACEKEY": 3.5}
+"""By how many separators each overhangs its place."""
 
 
 class Session:
@@ -53,7 +54,7 @@ def _draw_hints(layout: bpy.types.UILayout, hints: Hints) -> None:
         for icon in icons.split():
             row.label(text="", icon=icon)
             if icon in _WIDE_ICONS:
-                row.separator(factor=1.5)
+                row.separator(factor=_WIDE_ICONS[icon])
         row.label(text=iface_(text), translate=False)
         layout.separator()
 

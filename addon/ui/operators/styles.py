@@ -15,12 +15,11 @@ from ....core.styles import DEFAULT, load_style, style_names, style_text
 from .. import shots
 from ..settings import keyframes, styles
 from ..words import rpt_
-from .base import SMALL, Editing
+from .base import HIDDEN, SMALL, Editing
 
 SUBFOLDER = "gaitsmith/styles"
 """Of each of Blender's `presets` folders."""
 SUFFIXES = (".toml", ".json")
-_HIDDEN = {"HIDDEN", "SKIP_SAVE"}
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.|^(con|prn|aux|nul|com\d|lpt\d)$', re.IGNORECASE)
 _LONGEST_NAME = 60
 
@@ -42,9 +41,9 @@ class GAITSMITH_OT_style_apply(Editing, bpy.types.Operator):
     bl_label = "Apply Style"
 
     filepath: StringProperty(
-        name="Style", description="A built-in style, or the path of a style file", options=_HIDDEN
+        name="Style", description="A built-in style, or the path of a style file", options=HIDDEN
     )
-    to_beat: BoolProperty(options=_HIDDEN)
+    to_beat: BoolProperty(options=HIDDEN)
 
     def edit(self, _context: bpy.types.Context, settings: Any) -> None:
         load_style(self.filepath or DEFAULT)
@@ -62,7 +61,7 @@ class GAITSMITH_OT_style_save(Editing, bpy.types.Operator):
 
     # The names are those that Blender's preset menu fills in.
     name: StringProperty(name="Name", options={"SKIP_SAVE"})
-    remove_name: BoolProperty(options=_HIDDEN)
+    remove_name: BoolProperty(options=HIDDEN)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return set(context.window_manager.invoke_props_dialog(self))
@@ -124,7 +123,7 @@ class GAITSMITH_OT_reset(Editing, bpy.types.Operator):
     name: StringProperty(
         name="Name",
         description="A parameter or control, or 'parameters' or 'controls' for all of them",
-        options=_HIDDEN,
+        options=HIDDEN,
     )
 
     def edit(self, _context: bpy.types.Context, settings: Any) -> None:

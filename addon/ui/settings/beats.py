@@ -17,12 +17,13 @@ _DO = {kind: do for do, kind in BEATS.items()}
 _FIRST_OFFER = {"s": 1.0, "m/s": 1.4, "m": 0.3, "frame": 100.0}
 """What an optional number shows, by unit, until the user changes it."""
 
+_VALUE = field.number("Value", "Value to blend to", -1e9, 1e9, 0.0, precision=3, step=1)
 PointItem = field.group("point", {"at": field.point("Point", "A point on the line")})
 ValueItem = field.group(
     "value",
     {
         "key": field.string(),
-        **field.optional("value", field.number("Value", "Value to blend to", -1e9, 1e9, 0.0), True),
+        **field.optional("value", _VALUE, True),
     },
 )
 
