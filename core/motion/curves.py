@@ -17,7 +17,8 @@ from .knees import knee_yaws
 from .signals import mix
 from .space import raised
 from .stance import Stances
-from .swing import Swings
+from .swing import swinging_feet
+from .swing_table import Swings
 from .tape import Tape
 from .touching import Contact, touches_of
 from .trunk import trunk_of
@@ -49,7 +50,7 @@ def curves_of(actor: Actor, gait: Gait, prints: list[Print]) -> tuple[Floats, li
     pelvis = pelvis_of(actor, gait, stances, feet, rhythm)
     if not stances.planted.all():
         swings = Swings(actor, gait, stances, pelvis.sockets)
-        air = swings.feet(feet)
+        air = swinging_feet(swings, feet)
         whole = (feet.place, feet.height, feet.pitch, feet.toe, *feet.sole)
         for channel, part in zip(
             whole, (air.place, air.height, air.pitch, air.toe, *air.sole), strict=True
@@ -94,7 +95,7 @@ def sampled(tape: Tape, ticks: Floats) -> dict[str, Floats]:
     below = np.floor(ticks + 1e-9).astype(int)
     first = int(below[0]) - 1
     window, u = tape.window(first, int(below[-1]) + 3), ticks - below
-    # The cubic through four ticks. Contact and the ball, which change by jumps, are not bent.
+    # The cubic through four ticks. Contact and the ball change by jumps, so they are not bent.
     weights = (
         -u * (u - 1) * (u - 2) / 6,
         (u + 1) * (u - 1) * (u - 2) / 2,

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from .actor import SIGNS, Actor
 from .gestures import crouch_for_duck
-from .signals import RATE, clamp, drift, ease, mix, padded, rate_of, saturate, smooth
+from .signals import RATE, clamp, drift, ease, mix, padded, rate_of, saturate, smooth, turn_by
 from .track import Travel
 from .tuning import Params
 
@@ -76,7 +76,7 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
         params.run_start_speed + params.run_transition,
     )
     heading = travel.heading + _swivel(travel, velocity, speed)
-    left = np.exp(1j * heading)
+    left = turn_by(heading)
     going = velocity * left.conj()
     sideways = np.abs(going.real) * smooth(travel.aimed, 15)
     turning = np.abs(rate_of(heading))
@@ -121,7 +121,7 @@ def _swivel(travel: Travel, velocity: Floats, speed: Floats) -> Floats | float:
     """Nobody side-steps at speed: the hips turn to the line of travel, forwards or backwards."""
     if not travel.aimed.any():
         return 0.0
-    angle = np.angle(velocity * 1j * np.exp(-1j * travel.heading))
+    angle = np.angle(velocity * 1j * turn_by(-travel.heading))
     angle = np.where(np.abs(angle) > math.radians(112), angle - np.sign(angle) * math.pi, angle)
     return smooth(angle * travel.aimed * mix(0.0, 0.8, ease(speed, 0.45, 1.3)), 30)
 

@@ -11,7 +11,7 @@ from .gait import Gait
 from .leaps import hip_heights
 from .limb import span_at
 from .rotations import euler
-from .signals import RATE, TAU, clamp, cover, ease, highest, mix, padded, smooth, spring
+from .signals import RATE, TAU, clamp, cover, ease, highest, mix, padded, smooth, spring, turn_by
 from .space import flat, raised
 from .stance import Foot, Stances
 
@@ -39,8 +39,8 @@ class Rhythm:
         """A cosine that peaks at a phase, `lead` ticks early to make up for a spring's lag."""
         phase = self.phase
         if lead:
-            phase = np.append(phase[lead:], np.full(lead, phase[-1]))
-        return np.cos(TAU * harmonic * (phase - peak))
+            phase = padded(phase, 0, lead)[lead:]
+        return np.asarray(turn_by(TAU * harmonic * (phase - peak)).real)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def pelvis_of(actor: Actor, gait: Gait, stances: Stances, feet: Foot, rhythm: Rh
     over = stances.over[order]
     nudge = 0.6 * smooth(np.interp(gait.ticks, over, stances.moved[order]), 18)
     offset = _sway(gait, rhythm) + 0.012 * idle + 1j * params.crouch_hip_back * gait.crouch
-    place = gait.travel.place + nudge + offset * np.exp(1j * gait.stance_heading)
+    place = gait.travel.place + nudge + offset * turn_by(gait.stance_heading)
     sockets = (euler(*angles) @ actor.limbs.sockets.T).transpose(2, 0, 1)
     ground = _ground_line(gait, stances)
     height = _height(
@@ -174,7 +174,7 @@ def _height(
         mix(_STRAIGHTEST, 0.2, run), mix(params.stand_knee_bend, 1.0, clamp(rhythm.pace))
     )
     # A knee that is straight as its foot leaves, or meets another level, would have to snap.
-    giving = stances.stride[stances.row] * stances.leaving(stances.row, gait.ticks) ** 4
+    giving = stances.stride[stances.row] * (stances.leaving(stances.row, gait.ticks) ** 2) ** 2
     wary = ease(np.abs(stances.rise), 0.01, 0.1)[stances.row] * (1 - ease(stride, 0.1, 0.35))
     straightest = straightest + mix(*_GIVING, run) * giving + 0.2 * wary
     knee = np.maximum(

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .actor import SIGNS, Actor
 from .gait import Gait
-from .signals import clamp, cover, ease, mix
+from .signals import clamp, cover, ease, mix, turn_by
 from .space import flat
 from .stance import Foot
 
@@ -22,8 +22,8 @@ def knee_yaws(actor: Actor, gait: Gait, feet: Foot, sockets: Floats) -> Floats:
     leg = actor.limbs.thigh + actor.limbs.shin
     squared = np.abs(feet.place - flat(sockets)) ** 2 + (feet.height - sockets[..., 2]) ** 2
     forward = np.sqrt(np.maximum(leg**2 - squared, 0.0)) / 2
-    knees = (feet.place + flat(sockets)) / 2 - 1j * forward * np.exp(1j * yaws)
-    apart = (knees[0] - knees[1]) * np.exp(-1j * gait.stance_heading)
+    knees = (feet.place + flat(sockets)) / 2 - 1j * forward * turn_by(yaws)
+    apart = (knees[0] - knees[1]) * turn_by(-gait.stance_heading)
     short = cover((_APART - apart.real) * (1 - ease(np.abs(apart.imag), 0.08, 0.25)), 7)
     splay = short * forward / ((forward**2).sum(axis=0) + 0.002)
     return np.asarray(yaws + SIGNS * clamp(splay, 0, _MOST_SPLAY))

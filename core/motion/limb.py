@@ -6,8 +6,10 @@ import numpy as np
 
 from ..arrays import Floats
 from .rotations import cross, dot, square_to
-from .signals import clamp
+from .signals import clamp, turn_by
 
+STRAIGHTEST_SWING = 0.052
+"""Radians that a knee in the air stays bent by."""
 _STRAIGHTEST = 0.01
 _MOST_BENT = 2.8
 """Radians between which a middle joint is kept."""
@@ -36,9 +38,10 @@ def solve_limb(reach: Floats, hinge: Floats, lengths: tuple[Any, Any], way: floa
     y = cross(z, x)
     upper, lower = lengths
     bend = bend_at(upper, lower, span[..., 0])
-    first = np.arctan2(lower * np.sin(bend), upper + lower * np.cos(bend))
+    first = np.angle(upper + lower * turn_by(bend))
     angles = way * np.array([-first, bend - first])[..., None]
-    cosine, sine = np.cos(angles), np.sin(angles)
+    turn = turn_by(angles)
+    cosine, sine = turn.real, turn.imag
     rotations = np.empty((2, *reach.shape, 3))
     rotations[..., 0] = x
     rotations[..., 1] = cosine * y + sine * z

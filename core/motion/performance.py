@@ -147,7 +147,7 @@ class Performance:
         first = start - _PAST
         if self._curves is None:
             start = first = self.actor.track.tape.start
-        gait = gait_over(self.actor, first, end + _FUTURE)
+        gait = gait_over(self.actor, first, min(end + _FUTURE, max(end, self.actor.track.now) + 30))
         self._step(gait, start + (FADE if self._curves else 1))
         table, contacts = curves_of(self.actor, gait, self._recent(first))
         table = table[:, start - first : end - first]

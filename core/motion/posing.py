@@ -9,7 +9,7 @@ from .actor import SIGNS, Actor
 from .limb import solve_limb
 from .reaching import Channels, Turns, reach_out
 from .rotations import euler
-from .signals import clamp
+from .signals import clamp, turn_by
 from .space import raised
 from .stance import Sole, ankle_from_ball
 
@@ -68,7 +68,7 @@ def _legs(actor: Actor, channels: Channels, pelvis: Floats) -> Turns:
         channels["ankle"].transpose(1, 2, 0),
     )
     sockets = channels["hips"].T + (pelvis @ limbs.sockets.T).transpose(2, 0, 1)
-    hinges = raised(np.exp(1j * channels["knee_yaw"]), 0.0)
+    hinges = raised(turn_by(channels["knee_yaw"]), 0.0)
     thighs, shins = solve_limb(ankles - sockets, hinges, (limbs.thigh, limbs.shin), 1)
     toe = np.where(is_planted[..., 0], flat_toe, channels["toe"])
     pitches = np.array([sole.slope - pitch, sole.slope - pitch - toe])

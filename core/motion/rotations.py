@@ -12,7 +12,7 @@ def euler(yaw: Floats, roll: Floats, pitch: Floats) -> Floats:
 
     For a body facing -Y, positive is: bowing forward, leaning to its left, turning to its left.
     """
-    # Single-precision sines are ten times quicker, and right to a tenth of a micrometre here.
+    # Single precision is ten times quicker, and right to a tenth of a micrometre on a limb.
     angles = np.array([yaw - _TURN * np.rint(yaw / _TURN), roll, pitch], np.float32)
     (cy, cr, cp), (sy, sr, sp) = np.cos(angles), np.sin(angles)
     cysr, sysr = cy * sr, sy * sr

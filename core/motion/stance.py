@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask
 from .actor import Actor
 from .footsteps import Print
 from .gait import Gait
-from .signals import RATE, clamp, ease, mix
+from .signals import RATE, clamp, ease, mix, turn_by
 from .space import flat, raised
 from .tuning import pick
 
@@ -31,14 +31,17 @@ class Sole(NamedTuple):
 
     def offset(self, ahead: Any, up: Any) -> tuple[Floats, Floats]:
         """x + iy and z of a step along the sole and off it."""
-        cosine, sine = np.cos(self.slope), np.sin(self.slope)
-        rise = up * cosine - ahead * sine
-        local = rise * np.sin(self.bank) - 1j * (ahead * cosine + up * sine)
-        return local * np.exp(1j * self.yaw), rise * np.cos(self.bank)
+        if not (self.slope.any() or self.bank.any()):
+            return -1j * ahead * turn_by(self.yaw), up + 0 * self.yaw
+        tipped, bank = (ahead + 1j * up) * turn_by(-self.slope), turn_by(self.bank)
+        local = tipped.imag * bank.imag - 1j * tipped.real
+        return local * turn_by(self.yaw), tipped.imag * bank.real
 
 
 def sole_on(normal: Floats, yaw: Floats) -> Sole:
-    local = normal * np.exp(-1j * yaw)
+    if not normal.any():
+        return Sole(yaw, np.zeros(yaw.shape), np.zeros(yaw.shape))
+    local = normal * turn_by(-yaw)
     return Sole(
         yaw, -np.arcsin(local.imag), np.arctan2(local.real, np.sqrt(1 - np.abs(local) ** 2))
     )
@@ -51,8 +54,8 @@ def ankle_from_ball(
     limbs, heel, tip = actor.limbs, actor.body.heel, actor.body.tip
     ball, joint, ankle = limbs.ball[side, 0], limbs.ball_height[side, 0], limbs.ankle[side, 0]
     # Points are ahead + i·up in the foot's own plane.
-    turn = np.exp(1j * pitch)
-    toe_joint = tip + (ball - tip + 1j * joint) * np.exp(1j * (pitch + toe))
+    turn = turn_by(pitch)
+    toe_joint = tip + (ball - tip + 1j * joint) * turn_by(pitch + toe)
     on_toes = toe_joint + (1j * (ankle - joint) - ball) * turn
     point = np.where(pitch > 0, (heel + 1j * ankle) * turn - heel, on_toes)
     return sole.offset(point.real - ball, point.imag)
@@ -109,7 +112,7 @@ class Stances:
         self.planted: Mask = gait.ticks <= self.up[self.row]
 
     def _ahead(self, gait: Gait, index: Ints) -> Floats:
-        return np.asarray(-((self.at - gait.travel.place[index]) * np.exp(-1j * self.yaw)).imag)
+        return np.asarray(-((self.at - gait.travel.place[index]) * turn_by(-self.yaw)).imag)
 
     def _landings(self, gait: Gait) -> None:
         params, index = gait.params, gait.index(self.down)
@@ -171,7 +174,7 @@ class Stances:
             1 - (ticks - self.down[rows]) / np.maximum(self._planting[rows], 1e-3), 0, 1.1
         )
         leaving = self.leaving(rows, ticks)
-        pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving**3
+        pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving * leaving**2
         yaw = self.yaw[rows] + self._pivot[rows] * ease(
             (ticks - self.up[rows]) / self._pivoting[rows], -1, 0
         )

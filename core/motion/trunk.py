@@ -9,7 +9,20 @@ from ..arrays import Floats
 from .actor import Actor
 from .gait import Gait
 from .hips import Pelvis, Rhythm
-from .signals import RATE, TAU, clamp, ease, mix, padded, rate_of, saturate, smooth, spline, spring
+from .signals import (
+    RATE,
+    TAU,
+    clamp,
+    ease,
+    mix,
+    padded,
+    rate_of,
+    saturate,
+    smooth,
+    spline,
+    spring,
+    turn_by,
+)
 from .space import flat
 
 _FORESIGHT = 42
@@ -131,7 +144,7 @@ def _gaze(actor: Actor, gait: Gait, pelvis: Pelvis) -> tuple[Floats, Floats, Flo
         target = actor.space.outward(actor.space.along(gaze.target, gait.ticks))
         offset = actor.world.inward(target, gait.ticks) - pelvis.position
         offset[:, 2] -= actor.body.joints["head"][2] - actor.body.joints["hips"][2] + 0.07
-        aside = np.angle(flat(offset) * 1j * np.exp(-1j * gait.travel.heading))
+        aside = np.angle(flat(offset) * 1j * turn_by(-gait.travel.heading))
         # What passes behind is let go of, rather than followed over the other shoulder.
         seen = smooth(1 - ease(np.abs(aside), 2.0, 2.5), 20)
         weight = seen * (ease(gait.ticks - gaze.start, 0, 32) - ease(gait.ticks - gaze.end, 0, 32))
