@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .rotations import continuous, to_axis_angles, to_eulers, to_quaternions
 
 AT_REST = {
@@ -49,10 +49,6 @@ class Channels:
             np.concatenate([self.values[kept], other.values]),
             {**{c: v for c, v in self.fixed.items() if c not in taken}, **other.fixed},
         )
-
-    def sliced(self, frames: slice | Ints) -> "Channels":
-        """Some of the frames, by index."""
-        return Channels(self.moving, self.values[:, frames], self.fixed)
 
 
 def quoted(name: str) -> str:

@@ -67,7 +67,7 @@ def candidates(figure: Figure) -> Candidates:
         votes = [figure.named(part)[joints[:, level]] for level, part in enumerate(parts)]
         return np.asarray(NAME_WORTH * np.sum(votes, axis=0))
 
-    legs = shape + names(LEG) - 0.6 * np.maximum(0, bend - 0.35)
+    legs = shape + names(LEG) - np.maximum(0, bend - 0.4)
     return Candidates(joints, lengths, legs, shape + names(ARM) - 0.4 * np.maximum(0, bend - 0.5))
 
 
