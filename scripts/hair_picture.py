@@ -54,7 +54,7 @@ def draw_hair(path: Path, step: int = 1) -> None:
     pictures = film(step)
     # One palette and no dithering: both would otherwise flicker, and double the size.
     sample = Image.fromarray(np.vstack(pictures[::4]))
-    palette = sample.quantize(48, Image.Quantize.MAXCOVERAGE, kmeans=4)
+    palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=4)
     first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
     first.save(path, save_all=True, append_images=rest, duration=1000 * step // FPS, loop=0)
 

@@ -139,7 +139,7 @@ def _groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[_Group]:
         owners |= dict.fromkeys(() if spec.chains else found, number)
         for name in spec.chains:
             kind = [root for root, preset in found.items() if preset == snake_case(name)]
-            roots = [skeleton.index[name]] if name in skeleton.index else kind
+            roots = _starts(wearer, skeleton.index[name]) if name in skeleton.index else kind
             owners |= dict.fromkeys(roots, number)
             if not roots:
                 choices = suggest(name, (*found.values(), *skeleton.names))
@@ -157,6 +157,12 @@ def _groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[_Group]:
             options = specs[number].resolved(found.get(root, "ponytail"))
             members.setdefault((number, options), []).append(root)
     return [_Group(number, tuple(roots), options) for (number, options), roots in members.items()]
+
+
+def _starts(wearer: Wearer, bone: int) -> list[int]:
+    """A character's bone that has no parent follows the body by its own keys, and keeps them."""
+    loose = wearer.roles and wearer.skeleton.bones[bone].parent == NO_BONE
+    return (wearer.skeleton.children[bone] if loose else []) or [bone]
 
 
 def _channels(wearer: Wearer, turns: dict[int, Floats]) -> Channels:

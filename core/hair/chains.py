@@ -41,6 +41,9 @@ def find_roots(skeleton: Skeleton, skin: Skin, roles: Mapping[str, int]) -> dict
         # A bone that only gathers several chains stays with the body, as a hair tie does.
         if sum(live[child] for child in skeleton.children[index]) > 1 or not bone.deform:
             continue
+        # Keys, and no parent, carry such a bone with the head, so it must keep them.
+        if bone.parent == NO_BONE:
+            continue
         named = (_named(skeleton.names[each]) for each in (index, *skeleton.ancestors(index)[:1]))
         own, above = next(named), next(named, None)
         above = None if body[bone.parent] else above

@@ -31,7 +31,8 @@ def _steps(track: Track, colliders: Colliders, options: HairOptions, length: flo
     needed = np.maximum(
         np.minimum(needed, MOST_STEPS / track.fps), 60 * options.substeps / track.fps
     )
-    return np.maximum(np.ceil(needed - 0.01), 1).astype(int)
+    steps: Ints = np.maximum(np.ceil(needed - 0.01), 1).astype(int)
+    return steps
 
 
 def shapes_at(colliders: Colliders, places: Places, origin: Floats, scale: float) -> Shapes:

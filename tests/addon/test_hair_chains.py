@@ -153,6 +153,18 @@ def test_a_skirt_stays_still_then_rides_up_on_a_raised_leg(scene):
     assert np.linalg.norm(points[:, None] - leg, axis=-1).min() > 0.08
 
 
+@pytest.mark.parametrize("chains", [[], ["Hair.0"]])
+def test_a_first_bone_with_no_parent_keeps_its_keys_and_carries_the_rest(scene, chains):
+    armature = add_mannequin(scene)
+    names = add_chains(armature, {"Hair": (None, line((0, 0.3, 1.8), (0, 0.3, 1.3), 5))})
+    turn_bone(armature, "Hair.0", {1: (0, 0, 0), 4: (0, 0, 1.5)})
+    rigid = tails_at(scene, armature, names, 16)
+    bake(scene, armature=armature.name, chains=chains, frames=[1, 16], preroll=0)
+    baked = tails_at(scene, armature, names, 16)
+    assert baked[0] == pytest.approx(rigid[0], abs=1e-6)
+    assert baked[-1, 2] < rigid[-1, 2] - 0.2
+
+
 def test_hanging_arms_leave_a_skirt_alone(scene):
     armature, names = dressed_mannequin(scene)
     scene.frame_end = 3

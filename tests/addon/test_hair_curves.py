@@ -353,6 +353,7 @@ os._exit(0)
 """
 
 
+@pytest.mark.slow
 def test_a_saved_cache_plays_and_motion_blurs_without_the_add_on(scene, tmp_path):
     groom = add_curves(scene, [hair.strand(8).T[0] + (0, y, 0) for y in (0, 0.01, 0.02)])
     groom.data.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.004] * 24)

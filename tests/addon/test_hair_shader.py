@@ -13,6 +13,8 @@ from gaitsmith.core.hair.solver import NumpySolver
 from support import hair
 from support.grooms import add_curves, add_empty, animate, bake, census, points_at
 
+pytestmark = pytest.mark.slow
+
 
 def test_importing_touches_no_gpu():
     script = (
