@@ -97,9 +97,9 @@ def costs(
     on_stairs = ((grade - 0.15) / 0.15).clip(0, 1)
     room = clearance / walker.radius
     leeway = room + OVERHANG * drops
-    low = floors.ceiling - floors.z < walker.height
-    for _ in range(round(walker.radius) * bool(low.any())):
-        low = low | low[around].any(axis=0)
+    low = _nearness(floors.ceiling - floors.z < walker.height, around, walker.radius) > 0
+    # Feet fall to both sides of the path, so it keeps a little away from a step that it passes.
+    edging = _nearness((np.abs(risers) > 0.3 * walker.step).any(axis=0), around, walker.radius)
     tallest = np.abs(rises).max(axis=0) / walker.step
     price = (
         1
@@ -111,6 +111,7 @@ def costs(
         + 2 * (tallest > 0.75)
         + 4 * floors.bridged
         + 2 * low
+        + 1.5 * edging / walker.radius
         + 2 * _near_flanks(floors, around, risers, walker)
     )
     price[(leeway < SQUEEZE) | (links < 0).all(axis=1)] += IMPASSABLE
@@ -126,9 +127,15 @@ def _near_flanks(floors: Floors, around: Ints, risers: Floats, walker: Walker) -
         return 0
     square = np.array([np.arange(len(floors.z)), around[0], around[1], around[1][around[0]]])
     levels = 1 + (np.diff(np.sort(floors.z[square], axis=0), axis=0) > 0.15 * walker.step).sum(0)
-    near, total = (levels > 2) & floors.level[square].all(axis=0), np.zeros(len(floors.z))
+    near = (levels > 2) & floors.level[square].all(axis=0)
     near[square[:, near]] = True
-    for _ in range(round(1.5 * walker.radius) * bool(near.any())):
+    return _nearness(near, around, 1.5 * walker.radius)
+
+
+def _nearness(near: Mask, around: Ints, reach: float) -> Floats:
+    """From `reach` at some places and next to them, down to 0 at more than `reach` away."""
+    total = np.zeros(len(near))
+    for _ in range(round(reach) * bool(near.any())):
         near = near | near[around].any(axis=0)
         total += near
     return total

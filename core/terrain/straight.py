@@ -55,9 +55,9 @@ def _is_easy(z: Floats, level: Floats, bridged: Floats, walker: Walker) -> bool:
     along, across = np.diff(z, axis=1), np.diff(z, axis=0)
     along *= level[:, 1:] & level[:, :-1] & (np.abs(along) > 0.15 * walker.step)
     across *= level[1:] & level[:-1] & (np.abs(across) > 0.15 * walker.step)
-    if not across.any():
+    if not across.any() or not along.size:
         return True
-    pace = np.ones(round(3 * walker.step)) / round(3 * walker.step)
-    climb = np.abs(np.convolve(along.mean(axis=0), pace))
-    tilt = np.abs(np.convolve(across.mean(axis=0)[1:], pace)) if len(climb) else climb
-    return bool((tilt < ASKEW * climb + 0.1).all())
+    stride = np.ones(round(6 * walker.step)) / round(6 * walker.step)
+    climb = np.abs(np.convolve(along.mean(axis=0), stride))
+    tilt = np.abs(np.convolve(across.mean(axis=0)[1:], stride))
+    return bool((tilt < ASKEW * climb + 0.13).all())

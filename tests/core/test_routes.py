@@ -294,4 +294,12 @@ def test_tall_steps_are_preferred_to_a_long_way_round():
     tall, gentle = sets.flight(0.31, 0.7, 6), sets.flight(0.155, 0.35, 12)
     flights = sets.moved(tall, offset=(0, -2, 0)), sets.moved(gentle, offset=(9, -2, 0))
     route = find_route(mesh_of(sets.floor(), landing, *flights), (-2, 0, 0), (0, -8, 1.86), ADULT)
-    assert length(route) < 9
+    assert length(route) < 10
+
+
+@pytest.mark.parametrize("y", [0, -0.05, -0.2])
+def test_a_very_short_way_along_a_kerb_is_found(y):
+    route = find_route(
+        mesh_of(yard(), sets.box(-4, -0.1, -8, 2, 0, 0.15)), ORIGIN, (0, y, 0), ADULT
+    )
+    assert length(route) == pytest.approx(-y)
