@@ -41,4 +41,6 @@ def flown_knees(swings: Swings, ends: Floats) -> Floats:
     reaching = RATE * pick(params.jump_landing_prep, swings.middle) / span
     held = clamp(last - reaching, drawn - 0.15, last - 0.1)
     drawn = np.minimum(drawn, held - 1e-3)
-    return swings.curve(ends, [(first, pushed, 0), (drawn, tuck, 0), (held, tuck, 0), (last, ready, 0)])
+    return swings.curve(
+        ends, [(first, pushed, 0), (drawn, tuck, 0), (held, tuck, 0), (last, ready, 0)]
+    )

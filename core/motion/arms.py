@@ -85,7 +85,7 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
 
 
 def _collar_turn(actor: Actor, gait: Gait) -> Floats:
-    """(2, 1) or (2, ticks): the turn that puts each shoulder joint where `shoulder_forward` says."""
+    """(2, 1) or (2, ticks): the turn that puts each shoulder where `shoulder_forward` says."""
     joints, turns = actor.body.joints, []
     for side in SIDES:
         root, end = joints.get(f"shoulder.{side}"), joints[f"upper_arm.{side}"]
@@ -122,8 +122,8 @@ def _in_jumps(actor: Actor, gait: Gait, rhythm: Rhythm) -> Floats:
             (0, 0.1, 0.9, 0.55, 0.6, 0),
             (0, 0.05, 0.15, 0.45, 0.2, 0),
         )
-        for row, shape in zip(added, shapes, strict=True):
-            row += effort * spline(
+        for row, shape in enumerate(shapes):
+            added[row] += effort * spline(
                 gait.ticks, [(t, v, 0.0) for t, v in zip(times, shape, strict=True)]
             )
         if leap.running:

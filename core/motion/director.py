@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..beats import Beat, Follow, Jump, MoveTo, Touch, TurnTo, Wait
 from ..errors import InputError
 from . import gestures
@@ -221,9 +222,7 @@ def _touch(actor: Actor, beat: Touch, index: int) -> None:
         _stand_until(actor, gestures.crouch(actor, upright, track.now))
 
 
-def _approach(
-    actor: Actor, target: tuple[int, np.ndarray, np.ndarray], reach: float, index: int
-) -> None:
+def _approach(actor: Actor, target: tuple[int, Floats, Floats], reach: float, index: int) -> None:
     side, point, normal = target
     here = actor.track.point()
     outward = complex(flat(normal if abs(flat(normal)) > 0.5 else here - point)) + 1e-9

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .actor import Actor
 from .gait import Gait, phase_of
 from .signals import RATE
-from .track import Leap, Track
+from .soles import make_way, push_apart
+from .track import Leap
 
 LONG_AGO = -1e6
 _WEIGHT_SHIFT = 7
 """Ticks from the first stir of the body until a foot leaves."""
 _FURTHEST_BEHIND = 0.64
 _FURTHEST_AHEAD = 0.42
+_WIDE_OPEN = math.radians(60)
 _MOST_OPEN, _MOST_CLOSED = math.radians(138), math.radians(92)
 """How far a foot may land turned away from the other, and towards it."""
 
@@ -52,15 +55,16 @@ class Print:
 
 def first_prints(gait: Gait) -> list[Print]:
     return [
-        Print(side, complex(gait.places[side, 0]), float(gait.yaws[side, 0]), LONG_AGO, gait.ticks[0], LONG_AGO)
-        for side in (0, 1)
-    ]  # fmt: skip
+        Print(side, complex(at), float(yaw), LONG_AGO, gait.ticks[0], LONG_AGO)
+        for side, (at, yaw) in enumerate(zip(gait.places[:, 0], gait.yaws[:, 0], strict=True))
+    ]
 
 
 class Stepper:
     """Continues a walk from the prints that the feet are on, as far as a gait's window goes."""
 
-    def __init__(self, gait: Gait, track: Track, feet: list[Print], earliest: float) -> None:
+    def __init__(self, actor: Actor, gait: Gait, feet: list[Print], earliest: float) -> None:
+        self._body, track = actor.body, actor.track
         self._gait, self._feet, self._earliest = gait, feet, earliest
         self._first, self._last = float(gait.ticks[0]), len(gait.ticks) - 1
         self._phases: list[float] = phase_of(gait).tolist()
@@ -242,13 +246,22 @@ class Stepper:
         heading = gait.stance_heading[self._index(down)]
         outward = sign * cmath.exp(1j * heading)
         apart = (at - other.planned) / outward
-        # Beside the other foot it must keep to its own side; well ahead of it, it may cross a little.
+        # Beside the other foot it keeps to its own side; well ahead of it, it may cross a little.
         gap = min(1.3 * gait.half_width[self._index(down)], 0.11) - 0.5 * max(
             abs(apart.imag) - 0.3, 0
         )
-        at += outward * max(gap - apart.real, 0.0)
+        last = not gait.stirring[self._index(over)] and abs(apart) > 0.1
+        at += outward * max(gap - apart.real, 0.0) * (not last)
         opening = sign * (gait.yaws[side, self._index(over)] - other.yaw)
         yaw = other.yaw + sign * min(max(opening, -_MOST_CLOSED), _MOST_OPEN)
+        push = push_apart(self._body, side, (at, yaw), (other.planned, other.yaw))
+        # A close fit is better than one more step.
+        at += push * (not last or abs(push) > 0.07)
+        if opening > _WIDE_OPEN and (not last or opening > _MOST_OPEN):
+            # A foot that opens a turn leaves room for the other to come round.
+            later = over + self._period(over)
+            coming = self._place(1 - side, later), float(gait.yaws[1 - side, self._index(later)])
+            at += make_way(self._body, side, (at, yaw), coming)
         return Print(side, complex(at), float(yaw), float(down), float(over), float(lifted))
 
     def _push(self, leap: Leap) -> float:
@@ -267,14 +280,16 @@ class Stepper:
         duty = self._gait.duty[self._index(pusher.down)]
         lifted = min(pusher.down + (2 * duty - 1) * period * 0.6, leap.liftoff - 6)
         lifted = max(lifted, free.down + 4, self._earliest)
-        speed = self._gait.speed[self._index(leap.land)]
+        speed, run = (
+            self._gait.speed[self._index(leap.land)],
+            self._gait.run[self._index(leap.land)],
+        )
+        second = leap.land + (0.6 + 0.4 * run) * period
         over = leap.land + min(RATE * 0.2 / (speed + 1e-6), 12)
         for side, up, down in (
             (free.side, lifted, leap.land),
-            (pusher.side, leap.liftoff, leap.land + 0.6 * period),
+            (pusher.side, leap.liftoff, second),
         ):
             at, yaw = self._place(side, over), float(self._gait.yaws[side, self._index(over)])
             self._take(Print(side, at, yaw, down, over, max(up, self._feet[side].down + 2), leap))
-            over = self._tick(
-                self._phase(leap.land + 0.6 * period) + self._gait.lead[self._index(leap.land)]
-            )
+            over = self._tick(self._phase(second) + self._gait.lead[self._index(leap.land)])

@@ -149,6 +149,8 @@ def _stance(
     duty = mix(walking, np.minimum(params.run_duty_factor, within_reach), run)
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
+    # A stroller keeps the body further behind the front foot.
+    lead *= 1 + 0.1 * clamp(1 - speed / 1.3)
     lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
     return duty, duty * lead * mix(1.03, 1.0, run)
 

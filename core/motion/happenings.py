@@ -2,8 +2,7 @@
 
 import math
 
-import numpy as np
-
+from ..arrays import Floats
 from ..body import SIDES
 from ..result import Event, EventKind, Footprint
 from .footsteps import Print
@@ -14,15 +13,16 @@ from .space import raised
 def events_between(performance: Performance, after: float, until: float) -> list[Event]:
     """What happens after one tick, up to and including another, in order."""
     actor, track = performance.actor, performance.actor.track
-    found: list[tuple[float, EventKind, int | None, np.ndarray | None]] = []
-    for one in performance.prints:
-        if after < one.down <= until:
-            found.append((one.down, "footstep", one.side, raised(one.at, one.height)))
+    found: list[tuple[float, EventKind, int | None, Floats | None]] = [
+        (one.down, "footstep", one.side, raised(one.at, one.height))
+        for one in performance.prints
+        if after < one.down <= until
+    ]
     for leap in track.leaps:
         feet = [one for one in performance.prints if one.leap is leap and one.down == leap.land]
         if not feet:
             continue
-        place = np.mean([one.planned if leap.running else one.at for one in feet])
+        place = sum(one.at for one in feet) / len(feet)
         found += [
             (leap.liftoff, "liftoff", None, None),
             (leap.land, "land", None, raised(place, leap.floors[1])),

@@ -181,7 +181,7 @@ def _height(
         mix(params.stand_knee_bend, walking, ease(rhythm.pace, 0.0, 0.5)), straightest
     )
     by_knees = legs.foreseen(legs.held_at(knee) - ground, mix(1.2, 5.0, run))
-    by_knees = np.minimum(by_knees, standing + 0.02)
+    by_knees = np.minimum(by_knees, standing + 0.02 * ease(rhythm.pace, 0.1, 0.5))
     by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 20) - 0.012, np.abs(gait.climb))
     bounce = 1.55 * params.run_bounce * (1 + rhythm.wave(0.386, harmonic=2))
     bounce *= np.minimum(1.0, (2.9 / gait.cadence) ** 2)

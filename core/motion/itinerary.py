@@ -17,7 +17,7 @@ from .space import flat, raised
 
 _WAYPOINT_CUT = 0.4
 """Metres by which a point that is passed on the way may be missed."""
-_FOOT_AHEAD = 0.15
+_FOOT_AHEAD = 0.2
 """How far ahead of the root a leap's foot comes down."""
 _RUN_IN = 0.8
 """Straight ground between a corner and a leap."""

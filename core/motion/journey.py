@@ -160,7 +160,10 @@ class Journey:
         if arrival(top) > tick + 0.5:
             metres = (self._beat_of <= index).sum() * self._path.along[1]
             mean = metres * RATE / max(tick - self._start, 1)
-            need = f"{space.real_speed(mean):.1f} m/s on average since setting off, more than its starts, turns and set speeds allow"
+            need = (
+                f"{space.real_speed(mean):.1f} m/s on average since setting off, more than its "
+                "starts, turns and set speeds allow"
+            )
             remedy = "acceleration, deceleration, turn_speed and run_speed"
             if arrival(30.0) <= tick:
                 speed, most = (space.real_speed(v) for v in (needed(top, 30.0), top))

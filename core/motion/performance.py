@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..beats import Beat, Steer
+from ..beats import Beat, Steer, Wait
 from ..body import Body
 from ..pose import Pose
 from ..shot import Shot
@@ -58,6 +58,9 @@ class Performance:
 
     def play(self, beats: Sequence[Beat]) -> None:
         """Carry out beats from `now`."""
+        held = sum(beat.seconds or 0 for beat in beats if isinstance(beat, Steer | Wait))
+        if self.now + self.actor.space.ticks(held) > MOST_TICKS:
+            raise too_long(self.actor.space)
         for is_steer, group in itertools.groupby(beats, lambda beat: isinstance(beat, Steer)):
             run = list(group)
             while run and (is_steer or (self._driver and getattr(run[0], "moving", False))):
@@ -66,8 +69,6 @@ class Performance:
                 ticks = self.actor.space.ticks(beat.seconds) if isinstance(beat, Steer) else 0
                 self.spans.append((self.now, self.now + ticks))
                 self.now += ticks
-                if self.now > MOST_TICKS:
-                    raise too_long(self.actor.space)
             if run:
                 self.come_to_rest()
                 self.spans += direct(self.actor, run, len(self.spans))
@@ -172,7 +173,7 @@ class Performance:
         feet = [next(one for one in reversed(self.prints) if one.side == side) for side in (0, 1)]
         for foot in feet:
             foot.up = math.inf
-        self.prints += Stepper(gait, self.actor.track, feet, earliest).steps(under_way)
+        self.prints += Stepper(self.actor, gait, feet, earliest).steps(under_way)
         seat(self.actor, gait, self.prints[fresh:])
         if self.actor.shot.pins:
             pin(self.actor, gait, dict(enumerate(self.visible_prints(), self._numbered)))

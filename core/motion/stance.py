@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from .actor import Actor
-from .footsteps import Print
+from .footsteps import LONG_AGO, Print
 from .gait import Gait
 from .signals import RATE, clamp, ease, mix, turn_by
 from .space import flat, raised
@@ -89,6 +89,8 @@ class Stances:
         self.height, self.yaw, self.down, self.up, self.over, leapt = np.array(rows).T
         self.leapt: Mask = leapt > 0
         """Whether the foot comes to each print from a jump."""
+        # The first prints have been stood on for ever, but nothing stirs before the first tick.
+        self._stay = self.up - np.where(self.down > LONG_AGO, self.down, self.over)
         self.cycle = 2 * RATE / gait.cadence[gait.index(self.down)]
         offset, rise = sole_on(self.normal, self.yaw).offset(actor.limbs.ball[self.side, 0], 0.0)
         self.ball, self.ball_height = self.at + offset, self.height + rise
@@ -130,8 +132,10 @@ class Stances:
             * min(self._size, 0.09 / max(self._actor.body.heel, 0.01))
             * (1 - uphill * (strike > 0))
         )
-        planting = pick(params.plant_fraction, index) * self.cycle * (1 + 0.6 * dropped)
-        self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * (self.up - self.down))
+        planting = (
+            pick(params.plant_fraction, index) * self.cycle * (1 + clamp(strike / _BALL_FIRST))
+        )
+        self._planting = np.minimum(np.where(self.leapt, 7, planting), 0.4 * self._stay)
 
     def _departures(self, gait: Gait) -> None:
         params, index = gait.params, gait.index(self.up)
@@ -153,7 +157,7 @@ class Stances:
         lifting = (
             mix(1.58, 1.45, run) * pick(params.lift_fraction, index) * cycle * mix(0.6, 1.0, stride)
         )
-        self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * (self.up - self.down))
+        self._lifting = np.minimum(np.where(leaping, 12, lifting), 0.75 * self._stay)
         self._lifting = np.maximum(self._lifting, 1e-3)
         twist = gait.stance_heading[index] - self.yaw
         self._pivot = (
@@ -162,7 +166,7 @@ class Stances:
             * self._actor.limbs.has_toes
         )
         self._pivot *= [not one.cramped for one in self.prints]
-        self._pivoting = np.maximum(np.minimum(self.up - self.down - self._planting, 36), 1e-3)
+        self._pivoting = np.maximum(np.minimum(self._stay - self._planting, 36), 1e-3)
 
     def leaving(self, rows: Ints, ticks: Floats) -> Floats:
         """How far through the rise of its heel each foot is."""
@@ -175,9 +179,12 @@ class Stances:
         )
         leaving = self.leaving(rows, ticks)
         pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving * leaving**2
-        yaw = self.yaw[rows] + self._pivot[rows] * ease(
-            (ticks - self.up[rows]) / self._pivoting[rows], -1, 0
-        )
+        yaw = self.yaw[rows]
+        if self._pivot.any():
+            # The heel comes off the ground before it swings round.
+            pivot, progress = self._pivot[rows], (ticks - self.up[rows]) / self._pivoting[rows]
+            pitch -= 0.08 * ease(np.abs(pivot), 0, 0.02) * ease(progress, -1, -0.7)
+            yaw = yaw + pivot * ease(progress, -0.88, 0)
         sole = sole_on(self.normal[rows], yaw)
         # A foot with a short instep gains the reach that it lacks by leaving from its toe tips.
         toe = np.maximum(-pitch, 0) * (

@@ -32,7 +32,7 @@ def swinging_feet(swings: Swings, planted: Foot) -> Foot:
     ends, turned = swings.ends, ease(swings.share, 0.0, 0.9)
     sole = Sole(*(swings.blend(part, turned) for part in ends.sole))
     pitch, place = _pitch(swings), _place(swings)
-    place += _berth(swings, place, planted.place)
+    place += _berth(swings, place, sole.yaw, planted)
     toe = ends.toe[0, 1][swings.of] * (1 - ease(swings.since, 0, 9))
     toe += np.maximum(-pitch, 0) * (1 - ease(swings.until, 0, 6))
     foot = Foot(place, _arc(swings), sole, pitch, toe)
@@ -63,12 +63,15 @@ def _lift(swings: Swings, foot: Foot, planted: Foot) -> None:
     rigid = floors[:2] if actor.limbs.has_toes else floors
     lowest = rigid.max(axis=0) - (0.0 if actor.world.floor(0).is_level else _MISFIT)
     calm = height_for(_calmed(swings, foot, planted))
-    foot.height = clamp(calm, np.minimum(foot.height, lowest), foot.height + 0.02)
+    away = ease(np.minimum(swings.since, swings.until), 0, 1.5)
+    lowest = np.minimum(foot.height + 0.004 * away, lowest + 0.002 * away)
+    foot.height = clamp(calm, lowest, foot.height + 0.02)
     if actor.limbs.has_toes:
         # Long toes that would still scrape bend out of the way.
         toes = max(actor.body.tip - float(actor.limbs.ball.mean()), 0.03)
-        away = ease(np.minimum(swings.since, swings.until), 0, 1.5)
-        foot.toe += clamp((floors[2] - foot.height + 0.003) / toes * away, 0, 0.6)
+        droop = clamp(-foot.pitch - foot.toe, -1.5, 1.5)
+        short = np.maximum(floors[2] - foot.height + 0.003, 0) * ease(away, 0, 0.15)
+        foot.toe += clamp(droop - np.arcsin(clamp(np.sin(droop) - short / toes, -1, 1)), 0, 0.7)
 
 
 def _place(swings: Swings) -> Floats:
@@ -91,12 +94,16 @@ def _place(swings: Swings) -> Floats:
     return np.where(swings.leapt[of], flown_places(swings), place) if swings.leapt.any() else place
 
 
-def _berth(swings: Swings, place: Floats, others: Floats) -> Floats:
+def _berth(swings: Swings, place: Floats, yaw: Floats, others: Foot) -> Floats:
     """A bow outwards that takes the foot round the other one."""
     (side, index), of, gait = swings.airborne, swings.of, swings.gait
     outward = ((1 - 2 * swings.side) * turn_by(gait.stance_heading[swings.middle]))[of]
-    apart = (place - others[1 - side, index]) * outward.conj()
+    apart = (place - others.place[1 - side, index]) * outward.conj()
     gap = np.minimum(1.6 * gait.half_width[index], max(_APART, swings.actor.body.foot_width))
+    # Feet at an angle bring their heels or toes nearer than their ankles.
+    gap += min(swings.actor.body.heel, 0.08) * ease(
+        np.abs(yaw - others.sole.yaw[1 - side, index]), 0.4, 1.6
+    )
     beside = (1 - ease(np.abs(apart.imag), 0.1, 0.3)) * swings.stances.planted[1 - side, index]
     bow = turn_by(math.pi * swings.share).imag ** 2
     needed = (gap - apart.real) * beside * bow / np.maximum(bow, 0.5) ** 2

@@ -101,5 +101,7 @@ class Swings:
         at = clamp(self.moments - self.gait.ticks[0], 0, len(self.gait.ticks) - 1.001)
         below = at.astype(int)
         before, after = self.sockets[self.side, below], self.sockets[self.side, below + 1]
-        legs = mix(before, after, (at - below)[..., None]) - raised(self.ends.place, self.ends.height)
+        legs = mix(before, after, (at - below)[..., None]) - raised(
+            self.ends.place, self.ends.height
+        )
         return np.asarray(bend_at(*self.bones(), np.linalg.norm(legs, axis=-1)))

@@ -73,7 +73,9 @@ def test_a_take_bakes_as_it_was_driven():
     take = Take(solve(ADULT, Shot([*shot.beats, *character.take()], seed=3), stage), stage)
     first = round(take.motion.beat_frames[0][1]) + 1
     assert take.at["hand.L"][first : first + 800 : 2] == pytest.approx(np.array(hands), abs=0.002)
-    assert [event.time for event in events] == pytest.approx([e.time for e in take.motion.events if e.time > (first - 2) / 60 + 0.02][: len(events)])
+    assert [event.time for event in events] == pytest.approx(
+        [e.time for e in take.motion.events if e.time > (first - 2) / 60 + 0.02][: len(events)]
+    )
     take.assert_clean(**JUMPING)
 
 

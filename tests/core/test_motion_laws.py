@@ -4,7 +4,21 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gaitsmith.core import Character, Crouch, Follow, Jump, LookAt, MoveTo, Release, Shot, Steer, Style, Touch, TurnTo, Wait
+from gaitsmith.core import (
+    Character,
+    Crouch,
+    Follow,
+    Jump,
+    LookAt,
+    MoveTo,
+    Release,
+    Shot,
+    Steer,
+    Style,
+    Touch,
+    TurnTo,
+    Wait,
+)
 from gaitsmith.core.parameters import CONTROLS, PARAMETERS
 from gaitsmith.core.styles import style_names
 from support.motion import ADULT, reshaped, shoot
@@ -23,7 +37,10 @@ def parameters(draw):
     """A few at any value, or all at once at a random mix of their ends."""
     if draw(st.booleans()):
         ends = np.random.default_rng(draw(st.integers(0, 999))).integers(0, 2, len(PARAMETERS))
-        return {name: (entry.low, entry.high)[end] for (name, entry), end in zip(PARAMETERS.items(), ends, strict=True)}
+        return {
+            name: (entry.low, entry.high)[end]
+            for (name, entry), end in zip(PARAMETERS.items(), ends, strict=True)
+        }
     names = draw(st.lists(st.sampled_from(list(PARAMETERS)), max_size=12))
     return {name: draw(numbers(PARAMETERS[name].low, PARAMETERS[name].high)) for name in names}
 
@@ -35,7 +52,9 @@ controls = st.dictionaries(st.sampled_from(list(CONTROLS)), numbers(-1, 1))
 styles = maybe(st.sampled_from(style_names()))
 beats = st.one_of(
     st.builds(Wait, numbers(0, 1)),
-    st.builds(MoveTo, places, speed=maybe(speeds), run=flags, heading=maybe(angles), facing=maybe(angles)),
+    st.builds(
+        MoveTo, places, speed=maybe(speeds), run=flags, heading=maybe(angles), facing=maybe(angles)
+    ),
     st.builds(Follow, points=st.lists(places, min_size=1, max_size=4).map(tuple), reverse=flags),
     st.builds(TurnTo, angles),
     st.builds(Crouch, numbers(0, 1), flags),
@@ -44,7 +63,9 @@ beats = st.one_of(
     st.builds(Release, flags),
     st.builds(LookAt, at=maybe(points), moving=flags),
     st.builds(Style, styles, parameters(), controls, numbers(0, 2), flags),
-    st.builds(Steer, numbers(0, 1.5), numbers(0, 6), maybe(angles), maybe(angles), numbers(0, 1), flags),
+    st.builds(
+        Steer, numbers(0, 1.5), numbers(0, 6), maybe(angles), maybe(angles), numbers(0, 1), flags
+    ),
     st.builds(Steer, numbers(0, 1.5), speeds, to=places),
 )
 bodies = st.builds(reshaped, numbers(1, 2.7), *[numbers(0.7, 1.3)] * 6, flags, st.integers(0, 3))
@@ -61,7 +82,9 @@ def assert_rigid(pose):
 @settings(max_examples=60)
 @given(st.lists(beats, max_size=6), bodies, parameters(), controls, flags)
 def test_any_shot_gives_finite_unstretched_poses(beats, body, parameters, controls, in_stride):
-    take = shoot(beats, body, last_frame=900, parameters=parameters, controls=controls, in_stride=in_stride)
+    take = shoot(
+        beats, body, last_frame=900, parameters=parameters, controls=controls, in_stride=in_stride
+    )
     assert_rigid(take.pose)
     assert len(take.motion.beat_frames) == len(beats)
     assert np.all(np.diff([event.time for event in take.motion.events]) >= 0)

@@ -3,7 +3,18 @@
 import numpy as np
 import pytest
 
-from gaitsmith.core import Crouch, Follow, Jump, LookAt, MoveTo, Stage, Steer, TriangleMesh, TurnTo, Wait
+from gaitsmith.core import (
+    Crouch,
+    Follow,
+    Jump,
+    LookAt,
+    MoveTo,
+    Stage,
+    Steer,
+    TriangleMesh,
+    TurnTo,
+    Wait,
+)
 from gaitsmith.core.styles import style_names
 from support import sets
 from support.motion import ADULT, JUMPING, RUNNING, angle_between, reshaped, shoot
@@ -13,12 +24,29 @@ def route(size=1.0):
     def go(x, y, **more):
         return MoveTo((x * size, y * size, 0), **more)
 
-    return [Wait(0.3), go(0, -3), go(3, -3), go(3, 7, run=True), go(3, 5), TurnTo(90), Crouch(), go(4, 5), Crouch(0)]
+    return [
+        Wait(0.3),
+        go(0, -3),
+        go(3, -3),
+        go(3, 7, run=True),
+        go(3, 5),
+        TurnTo(90),
+        Crouch(),
+        go(4, 5),
+        Crouch(0),
+    ]
 
 
-SEGMENTS = [{part: factor} for part in ("thigh", "shin", "trunk", "arm", "hips", "foot") for factor in (0.7, 1.3)]
+SEGMENTS = [
+    {part: factor}
+    for part in ("thigh", "shin", "trunk", "arm", "hips", "foot")
+    for factor in (0.7, 1.3)
+]
 BODIES = [{"height": 1.0}, {"height": 2.7}, {"toes": False}, {"spine": 0}, {"spine": 1}, *SEGMENTS]
-BODIES += [{"height": 1.2, "thigh": 0.7, "shin": 0.7, "foot": 1.3}, {"thigh": 1.3, "shin": 1.3, "hips": 0.7}]
+BODIES += [
+    {"height": 1.2, "thigh": 0.7, "shin": 0.7, "foot": 1.3},
+    {"thigh": 1.3, "shin": 1.3, "hips": 0.7},
+]
 
 
 @pytest.mark.parametrize("shape", BODIES, ids=str)
@@ -29,7 +57,9 @@ def test_any_body_does_a_whole_route(shape):
     take = shoot(route(size), body, stage)
     take.assert_clean(**RUNNING)
     assert take.hips[-1, :2] / size == pytest.approx((4, 5), abs=0.02)
-    shoot([Jump(), MoveTo((0, -3 * size, 0)), Jump(), MoveTo((0, -8 * size, 0))], body, stage).assert_clean(**JUMPING)
+    shoot(
+        [Jump(), MoveTo((0, -3 * size, 0)), Jump(), MoveTo((0, -8 * size, 0))], body, stage
+    ).assert_clean(**JUMPING)
 
 
 @pytest.mark.parametrize("style", style_names())
@@ -52,10 +82,14 @@ def test_the_same_shot_gives_the_same_motion_and_a_seed_changes_it():
 
 
 def test_feet_fall_alike_at_any_frame_rate():
-    takes = {fps: shoot(route(), stage=Stage(fps=fps), last_frame=14 * fps + 1) for fps in (24, 30, 60)}
+    takes = {
+        fps: shoot(route(), stage=Stage(fps=fps), last_frame=14 * fps + 1) for fps in (24, 30, 60)
+    }
     for fps, take in takes.items():
         assert take.slide < 0.002
-        assert take.at["foot.L"][:: fps // 6] == pytest.approx(takes[60].at["foot.L"][::10], abs=1e-4)
+        assert take.at["foot.L"][:: fps // 6] == pytest.approx(
+            takes[60].at["foot.L"][::10], abs=1e-4
+        )
 
 
 def test_sizes_move_by_dynamic_similarity():
@@ -72,7 +106,9 @@ def test_scaling_of_speeds_and_lengths_can_be_overridden():
 
 
 def test_a_centimetre_scene_walks_in_real_metres_a_second():
-    take = shoot([MoveTo((0, -800, 0), speed=1.2)], ADULT.scaled(100), Stage(fps=60, unit_scale=0.01))
+    take = shoot(
+        [MoveTo((0, -800, 0), speed=1.2)], ADULT.scaled(100), Stage(fps=60, unit_scale=0.01)
+    )
     assert take.speed[take.middle] == pytest.approx(120, rel=0.01)
 
 
@@ -82,6 +118,7 @@ def test_an_about_turn_takes_two_or_three_steps_and_under_two_seconds(heading):
     take.assert_clean()
     assert len(take.times("footstep")) in (2, 3)
     assert take.times("footstep")[-1] < 2
+    assert take.feet_apart > 0.06
     assert take.yaw("hips")[-1] == pytest.approx(heading, abs=1)
 
 
@@ -92,6 +129,7 @@ def test_a_reversal_on_the_move_is_as_brisk():
     turning = np.flatnonzero((turned > 3) & (turned < 177)) / 60
     steps = take.times("footstep")
     assert np.ptp(turning) < 2
+    assert take.feet_apart > 0.06
     assert ((steps > turning[0]) & (steps < turning[-1])).sum() in (2, 3)
 
 
@@ -133,13 +171,19 @@ def test_the_hips_leave_at_the_jump_speed_and_fall_with_gravity():
 @pytest.mark.parametrize("level", [-0.9, 0, 0.5])
 @pytest.mark.parametrize("running", [False, True])
 def test_a_jump_lands_on_its_point_at_any_level(level, running):
-    ground = TriangleMesh(*sets.join(sets.box(-3, 3, -0.3, 9, -2, 0), sets.box(-3, 3, -9, -1.1, -2, level)))
+    ground = TriangleMesh(
+        *sets.join(sets.box(-3, 3, -0.3, 9, -2, 0), sets.box(-3, 3, -9, -1.1, -2, level))
+    )
     jump, start = Jump(to=(0, -1.6, level)), (0, 6 * running, 0)
     beats = [MoveTo((0, 0, 0), run=True), jump, MoveTo((0, -6, level))] if running else [jump]
     take = shoot(beats, stage=Stage(ground, 60), position=start)
     take.assert_clean(**JUMPING)
     frame = take.frame("land") + 7
-    feet = [take.sole(side)[frame].mean(axis=0) for side, down in zip("LR", take.motion.contacts[frame], strict=True) if down]
+    feet = [
+        take.sole(side)[frame].mean(axis=0)
+        for side, down in zip("LR", take.motion.contacts[frame], strict=True)
+        if down
+    ]
     assert np.linalg.norm(np.mean(feet, axis=0)[1:] - (-1.6, level)) < 0.1
     assert take.events("land")[0].position == pytest.approx((0, -1.6, level), abs=0.1)
 

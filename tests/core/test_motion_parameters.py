@@ -5,7 +5,18 @@ from functools import cache
 import numpy as np
 import pytest
 
-from gaitsmith.core import Crouch, InputError, Jump, MoveTo, Stage, Steer, Touch, TriangleMesh, TurnTo, Wait
+from gaitsmith.core import (
+    Crouch,
+    InputError,
+    Jump,
+    MoveTo,
+    Stage,
+    Steer,
+    Touch,
+    TriangleMesh,
+    TurnTo,
+    Wait,
+)
 from gaitsmith.core.parameters import CONTROLS, PARAMETERS
 from support import sets
 from support.motion import RUNNING, angle_between, shoot
@@ -16,7 +27,9 @@ def on(*parts, **more):
 
 
 def beside(*parts):
-    return on(sets.floor(), surfaces={"Wall": TriangleMesh(*sets.join(*parts))}) | {"touchable": ["Wall"]}
+    return on(sets.floor(), surfaces={"Wall": TriangleMesh(*sets.join(*parts))}) | {
+        "touchable": ["Wall"]
+    }
 
 
 COLUMNS = [sets.box(0.5, 0.8, -y - 0.4, -y, 0, 2) for y in (2, 5.5, 9)]
@@ -41,9 +54,15 @@ SCENES = {
     "home aside": ([Steer(2, 1.4), Steer(2, 1.4, to=(9, -2, 0))], {}),
     "home near": ([Steer(8, 1.4, to=(1.0, -1.2, 0))], {}),
     "home missed": ([Steer(2, 1.4), Steer(8, 1.4, to=(0, -2.3, 0))], {}),
-    "board": ([MoveTo((0, -5, 0), straight=True)], on(sets.floor(), sets.box(-2, 2, -2.55, -2.45, 0, 0.28))),
+    "board": (
+        [MoveTo((0, -5, 0), straight=True)],
+        on(sets.floor(), sets.box(-2, 2, -2.55, -2.45, 0, 0.28)),
+    ),
     "kerb": ([Wait(0.2)], on(sets.floor(), sets.box(0.02, 1, -1, 1, 0, 0.12))),
-    "gutter": ([Wait(0.2)], on(sets.box(-1, 0.01, -1, 1, -1, 0), sets.box(0.01, 1, -1, 1, -1, -0.12))),
+    "gutter": (
+        [Wait(0.2)],
+        on(sets.box(-1, 0.01, -1, 1, -1, 0), sets.box(0.01, 1, -1, 1, -1, -0.12)),
+    ),
     "ramp": ([Wait(0.2)], on(sets.strip([(-2, -0.3), (2, 0.3)]))),
     "buried": ([Wait(0.1)], on(sets.floor()) | {"position": (0, 0, -1)}),
     "floating": ([Wait(0.1)], on(sets.floor()) | {"position": (0, 0, 2)}),
@@ -83,7 +102,9 @@ def at_steps(curve, moment):
 
     def measure(t):
         stays = [(one.down, one.up) for one in t.steady_prints if one.side == "L"]
-        return np.interp([np.interp(moment, (0, 1), stay) * 60 for stay in stays], np.arange(t.count), curve(t)).mean()
+        return np.interp(
+            [np.interp(moment, (0, 1), stay) * 60 for stay in stays], np.arange(t.count), curve(t)
+        ).mean()
 
     return measure
 
@@ -100,35 +121,120 @@ def lag(curve, lead=lambda t: t.swing("thigh", "shin")):
     return measure
 
 
-def knee(t): return t.knee()
-def elbow(t): return t.elbow()
-def speed(t): return t.speed
-def push(t): return np.gradient(t.speed)
-def height(t): return t.hips[:, 2]
-def sway(t): return t.hips[:, 0]
-def toes_up(t): return -t.bow("foot.L")
-def sole(t): return t.gaps().min(axis=1)
-def ahead(t): return t.hips[:, 1] - t.at["foot.L"][:, 1]
-def arm(t): return t.swing("upper_arm", "forearm")
-def arm_out(t): return t.bone("upper_arm", "forearm")[:, 0]
-def lean(t): return t.bow("spine.2")
-def pelvis_yaw(t): return t.yaw("hips")
-def turning(t): return np.gradient(t.yaw("hips"))
-def shoulder(t): return t.at["upper_arm.L"] - t.at["neck.0"]
-def wrist(t): return angle_between(t.bone("forearm", "hand"), -t.pose.rotation("hand.L")[:, :, 2])
-def head_lead(t): return t.yaw("head") - t.yaw("hips")
-def chest_lead(t): return t.yaw("spine.2") - t.yaw("hips")
-def cadence(t): return t.cadence
-def duty(t): return t.motion.contacts[t.middle].mean()
-def steps(t): return len(t.events("footstep"))
-def apex(t): return height(t).max()
-def before_flight(t): return slice(0, t.frame("liftoff"))
-def after_flight(t): return slice(t.frame("land"), None)
-def landing_dip(t): return -height(t)[after_flight(t)].min()
-def hand_moves(t): return np.flatnonzero(np.linalg.norm(np.diff(t.at["hand.L"], axis=0), axis=1) > 0.002)
-def lowest_pass(t): return np.median(sole(t)[t.middle][~t.motion.contacts[t.middle, 0]])
-def twist(role): return lambda t: np.polyfit(pelvis_yaw(t)[t.middle], t.yaw(role)[t.middle], 1)[0]
-def miss(x, y): return lambda t: np.hypot(*(t.pose.root[-1, :2] - (x, y)))
+def knee(t):
+    return t.knee()
+
+
+def elbow(t):
+    return t.elbow()
+
+
+def speed(t):
+    return t.speed
+
+
+def push(t):
+    return np.gradient(t.speed)
+
+
+def height(t):
+    return t.hips[:, 2]
+
+
+def sway(t):
+    return t.hips[:, 0]
+
+
+def toes_up(t):
+    return -t.bow("foot.L")
+
+
+def sole(t):
+    return t.gaps().min(axis=1)
+
+
+def ahead(t):
+    return t.hips[:, 1] - t.at["foot.L"][:, 1]
+
+
+def arm(t):
+    return t.swing("upper_arm", "forearm")
+
+
+def arm_out(t):
+    return t.bone("upper_arm", "forearm")[:, 0]
+
+
+def lean(t):
+    return t.bow("spine.2")
+
+
+def pelvis_yaw(t):
+    return t.yaw("hips")
+
+
+def turning(t):
+    return np.gradient(t.yaw("hips"))
+
+
+def shoulder(t):
+    return t.at["upper_arm.L"] - t.at["neck.0"]
+
+
+def wrist(t):
+    return angle_between(t.bone("forearm", "hand"), -t.pose.rotation("hand.L")[:, :, 2])
+
+
+def head_lead(t):
+    return t.yaw("head") - t.yaw("hips")
+
+
+def chest_lead(t):
+    return t.yaw("spine.2") - t.yaw("hips")
+
+
+def cadence(t):
+    return t.cadence
+
+
+def duty(t):
+    return t.motion.contacts[t.middle].mean()
+
+
+def steps(t):
+    return len(t.events("footstep"))
+
+
+def apex(t):
+    return height(t).max()
+
+
+def before_flight(t):
+    return slice(0, t.frame("liftoff"))
+
+
+def after_flight(t):
+    return slice(t.frame("land"), None)
+
+
+def landing_dip(t):
+    return -height(t)[after_flight(t)].min()
+
+
+def hand_moves(t):
+    return np.flatnonzero(np.linalg.norm(np.diff(t.at["hand.L"], axis=0), axis=1) > 0.002)
+
+
+def lowest_pass(t):
+    return np.median(sole(t)[t.middle][~t.motion.contacts[t.middle, 0]])
+
+
+def twist(role):
+    return lambda t: np.polyfit(pelvis_yaw(t)[t.middle], t.yaw(role)[t.middle], 1)[0]
+
+
+def miss(x, y):
+    return lambda t: np.hypot(*(t.pose.root[-1, :2] - (x, y)))
 
 
 # name: (scene, another value, a measure, whether that rises with the parameter)

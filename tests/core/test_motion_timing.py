@@ -12,7 +12,11 @@ FILM = Stage(fps=24)
 
 
 def timed(frame, **more):
-    return [Wait(until_frame=12), MoveTo((0, -3, 0)), MoveTo((2, -5, 0), arrive_frame=frame, **more)]
+    return [
+        Wait(until_frame=12),
+        MoveTo((0, -3, 0)),
+        MoveTo((2, -5, 0), arrive_frame=frame, **more),
+    ]
 
 
 @pytest.mark.parametrize("frame", [130, 180, 200, 320, 700])
@@ -40,14 +44,18 @@ def test_an_impossible_frame_says_what_would_be_needed_and_the_advice_holds():
 
     with pytest.raises(InputError) as refusal:
         dash(180)
-    speed, earliest = re.search(r"needs ([\d.]+) m/s.*earliest frame is (\d+)", str(refusal.value)).groups()
+    speed, earliest = re.search(
+        r"needs ([\d.]+) m/s.*earliest frame is (\d+)", str(refusal.value)
+    ).groups()
     assert dash(int(earliest)).pose.root[int(earliest) - 1, 1] == pytest.approx(-20, abs=0.02)
     assert dash(180, run_speed=float(speed) + 0.1).pose.root[179, 1] == pytest.approx(-20, abs=0.02)
     with pytest.raises(InputError):
         dash(int(earliest) - 2)
 
 
-@pytest.mark.parametrize("beat", [MoveTo((0, -6, 0)), MoveTo((6, 0, 0), run=True), Steer(2, 1.4, 90)])
+@pytest.mark.parametrize(
+    "beat", [MoveTo((0, -6, 0)), MoveTo((6, 0, 0), run=True), Steer(2, 1.4, 90)]
+)
 def test_a_start_in_stride_is_at_speed_on_the_first_frame(beat):
     take = shoot([beat], in_stride=True)
     take.assert_clean(**RUNNING)
@@ -102,7 +110,15 @@ def test_a_wait_for_a_frame_already_past_warns():
     assert "waits for frame 5" in take.motion.warnings[0]
 
 
-@pytest.mark.parametrize("beats", [[MoveTo((0, -1e8, 0))], [Wait(7000)] * 2, [Steer(7000)] * 2, [MoveTo((0, -900, 0), speed=0.01)]])
+@pytest.mark.parametrize(
+    "beats",
+    [
+        [MoveTo((0, -1e8, 0))],
+        [Wait(7000)] * 2,
+        [Steer(7000)] * 2,
+        [MoveTo((0, -900, 0), speed=0.01)],
+    ],
+)
 def test_an_endless_shot_is_refused(beats):
     with pytest.raises(InputError, match=r"[Ss]plit"):
         shoot(beats)

@@ -47,7 +47,11 @@ def test_an_object_is_touched_with_the_hand_named_for_the_time_named(hand):
 
 
 def test_a_held_palm_slides_along_until_released():
-    beats = [MoveTo((0, -3, 0)), Touch(object="Thing", hold=True, moving=True), MoveTo((0, -5.5, 0))]
+    beats = [
+        MoveTo((0, -3, 0)),
+        Touch(object="Thing", hold=True, moving=True),
+        MoveTo((0, -5.5, 0)),
+    ]
     take, palm = touching(BESIDE, [*beats, Wait(1), Release()])
     assert np.ptp(palm[:, 1]) > 2.3
     assert take.frame("release") == pytest.approx(take.motion.beat_frames[-1][0], abs=2)
@@ -60,7 +64,9 @@ def test_a_point_touched_in_passing_is_let_go_before_the_arm_runs_out():
     assert take.speed[take.middle].min() > 1.3
 
 
-@pytest.mark.parametrize(("thing", "side", "least"), [(BESIDE, "L", 4), (RAIL, "R", 4), (COLUMN, "R", 0.2)])
+@pytest.mark.parametrize(
+    ("thing", "side", "least"), [(BESIDE, "L", 4), (RAIL, "R", 4), (COLUMN, "R", 0.2)]
+)
 def test_marked_things_are_touched_in_passing(thing, side, least):
     take, palm = touching(thing, [PASS], touchable=["Thing"])
     assert [event.side for event in take.events("touch")] == [side]

@@ -37,7 +37,9 @@ def reshaped(height=1.83, thigh=1, shin=1, trunk=1, arm=1, hips=1, foot=1, toes=
 
 
 def angle_between(one, other):
-    return np.degrees(np.arctan2(np.linalg.norm(np.cross(one, other), axis=-1), (one * other).sum(-1)))
+    return np.degrees(
+        np.arctan2(np.linalg.norm(np.cross(one, other), axis=-1), (one * other).sum(-1))
+    )
 
 
 def jolt(curve):
@@ -74,7 +76,9 @@ class Take:
         return angle_between(self.bone("thigh", "shin", side), self.bone("shin", "foot", side))
 
     def elbow(self, side="L"):
-        return angle_between(self.bone("upper_arm", "forearm", side), self.bone("forearm", "hand", side))
+        return angle_between(
+            self.bone("upper_arm", "forearm", side), self.bone("forearm", "hand", side)
+        )
 
     def swing(self, start, end, side="L"):
         """How far forward of hanging a bone is."""
@@ -137,7 +141,9 @@ class Take:
             stays = down[:-3] & down[1:-2] & down[2:-1] & down[3:]
             steps = np.linalg.norm(np.diff(self.sole(side)[..., :2], axis=0), axis=2)[1:-1]
             creep = np.where(stays, steps, np.nan)
-            creep = np.where(stays.any(axis=1), np.nan_to_num(creep, nan=np.inf).min(axis=1), np.nan)
+            creep = np.where(
+                stays.any(axis=1), np.nan_to_num(creep, nan=np.inf).min(axis=1), np.nan
+            )
             runs = np.split(creep, np.flatnonzero(np.isnan(creep)))
             worst = max(worst, *map(np.nansum, runs))
         return worst / self.size
@@ -153,6 +159,13 @@ class Take:
     @property
     def knees_apart(self):
         return np.linalg.norm(self.at["shin.L"] - self.at["shin.R"], axis=1).min() / self.size
+
+    @property
+    def feet_apart(self):
+        """The nearest that the soles' middle lines come."""
+        along = np.linspace(0, 1, 9)[:, None]
+        left, right = (s[:, :1] * (1 - along) + s[:, 2:] * along for s in map(self.sole, "LR"))
+        return np.linalg.norm(left[:, :, None] - right[:, None], axis=-1).min() / self.size
 
     def assert_clean(self, knee=6, hips=0.005):
         """No slide, sinking or pops. Jolts are per frame at 60 a second on the reference body."""
