@@ -15,12 +15,10 @@ from .sets import add_boxes
 
 Box = tuple[Point, Point]
 STOREY = 3.4
-AREA: Box = ((-18.0, -12.0, 0.0), (18.0, 12.0, 3 * STOREY))
-DOORS: tuple[Point, ...] = ((-17.0, -9.0, 0.0), (17.0, -9.0, 0.0), (0.0, 10.0, 2 * STOREY))
-"""Clear floor to use as entrances and exits."""
 _STEPS, _TREAD, _FLIGHT = 20, 0.29, 2.2
 _WELL = (-12.0, 12.0, -7.0, 3.0)
 _SLAB, _RAIL, _DOOR = 0.25, 1.0, 1.1
+_BARS = (0.38, 0.69, _RAIL)
 _COLOURS = {
     "Floors": ("Set Light", (0.25, 0.36, 0.44)),
     "Stairs": ("Set Door", (0.75, 0.3, 0.1)),
@@ -37,10 +35,10 @@ def add_atrium(scene: bpy.types.Scene) -> list[bpy.types.Object]:
             made[-1].data.materials[0] = material(*_COLOURS[name], 0.9)
     metre = 1 / scene.unit_settings.scale_length
     camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    camera.location = Vector((-15.5, -10.5, 10.4)) * metre
-    view = Vector((1.0, 1.5, 2.6)) * metre - camera.location
+    camera.location = Vector((-10.0, -6.8, 8.6)) * metre
+    view = Vector((2.5, 3.0, 3.4)) * metre - camera.location
     camera.rotation_euler = view.to_track_quat("-Z", "Y").to_euler()
-    camera.data.lens, camera.data.clip_end = 24, 200 * metre
+    camera.data.lens, camera.data.clip_end = 22, 200 * metre
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.rotation_euler, sun.data.energy = (0.35, -0.3, 0.0), 3.0
     for obj in (camera, sun):
@@ -70,7 +68,9 @@ def atrium_boxes() -> dict[str, list[Box]]:
             parts["Floors"] += _gallery(level * STOREY)
             parts["Railings"] += _railings(level)
     for x in (-12.4, -4, 4, 12.4):
-        parts["Walls"] += [_box(x - 0.2, x + 0.2, y, y + 0.4, 0, 2 * STOREY) for y in (-7.4, 3)]
+        parts["Walls"] += [
+            _box(x - 0.2, x + 0.2, y, y + 0.4, 0, 2 * STOREY - _SLAB) for y in (-7.5, 3.1)
+        ]
     return parts
 
 
@@ -97,15 +97,15 @@ def _flight(towards: int, y: float, z: float) -> list[Box]:
         x0, x1 = towards * (foot + step * _TREAD), towards * (foot + (step + 1) * _TREAD)
         tread = z + (step + 1) * rise
         boxes.append(_box(x0, x1, y, y + _FLIGHT, tread - 0.3 if z else 0, tread))
-        boxes += [
-            _box(x0, x1, at, at + 0.05, tread, tread + _RAIL) for at in (y, y + _FLIGHT - 0.05)
-        ]
+        for at in (y, y + _FLIGHT - 0.05):
+            boxes.append(_box(x0, x0 + towards * 0.05, at, at + 0.05, tread, tread + _RAIL))
+            boxes.append(_box(x0, x1, at, at + 0.05, tread + _RAIL, tread + _RAIL + 0.06))
     if z:
         # A landing juts into the well at the upper flight's foot.
         near, far = towards * foot, towards * (foot - 2.6)
         boxes.append(_box(near, far, y, y + _FLIGHT, z - _SLAB, z))
-        boxes.append(_box(near, far, y, y + 0.05, z, z + _RAIL))
-        boxes.append(_box(far, far + towards * 0.05, y, y + _FLIGHT, z, z + _RAIL))
+        boxes += _rail(near, far, y, y, z)
+        boxes += _rail(far + towards * 0.03, far + towards * 0.03, y, y + _FLIGHT, z)
     return boxes
 
 
@@ -115,10 +115,22 @@ def _railings(level: int) -> list[Box]:
     foot = west + _STEPS * _TREAD
     sides = {west: 0.8 if level == 2 else north, east: 0.8 if level == 1 else north}
     spans = [(west, foot), (foot + 2.6, east)] if level == 1 else [(west, east)]
+    lines = [
+        (west, east, south, south),
+        *((x0, x1, north, north) for x0, x1 in spans),
+        *((x, x, south, y) for x, y in sides.items()),
+    ]
+    return [box for x0, x1, y0, y1 in lines for box in _rail(x0, x1, y0, y1, z)]
+
+
+def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> list[Box]:
+    """Three bars on posts, along X or Y."""
+    (x0, x1), (y0, y1), half = sorted((x0, x1)), sorted((y0, y1)), 0.025
+    spans = math.ceil((x1 - x0 + y1 - y0) / 2)
+    posts = [(x0 + (x1 - x0) * n / spans, y0 + (y1 - y0) * n / spans) for n in range(spans + 1)]
     return [
-        _box(west, east, south - 0.05, south, z, z + _RAIL),
-        *(_box(x0, x1, north, north + 0.05, z, z + _RAIL) for x0, x1 in spans),
-        *(_box(x, x + math.copysign(0.05, x), south, y, z, z + _RAIL) for x, y in sides.items()),
+        *(_box(x0 - half, x1 + half, y0 - half, y1 + half, z + at - 0.06, z + at) for at in _BARS),
+        *(_box(x - 0.02, x + 0.02, y - 0.02, y + 0.02, z, z + _RAIL - 0.06) for x, y in posts),
     ]
 
 

@@ -12,8 +12,11 @@ from mathutils import Euler, Matrix, Vector
 from PIL import Image
 
 import demo
+import gaitsmith
 from checkout import ROOT, leave
 from gaitsmith.addon.baking import bake_character
+from gaitsmith.addon.crowd.populating import populate
+from gaitsmith.addon.crowd.settings import add_crowd
 from gaitsmith.addon.preview.framing import shine
 from gaitsmith.addon.preview.studio import set_look
 from gaitsmith.core import beats
@@ -21,6 +24,7 @@ from gaitsmith.core.result import Motion
 from gaitsmith.core.shot import Shot
 from gaitsmith.core.styles import style_names
 from gaitsmith.models import sets
+from gaitsmith.models.atrium import add_atrium
 from gaitsmith.models.mannequin import add_mannequin
 
 FPS = 60
@@ -203,18 +207,40 @@ def film(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[Image.Image
     return pictures
 
 
+def draw_crowd(path: Path) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    gaitsmith.register()
+    scene = bpy.context.scene
+    scene.frame_end = 48
+    add_atrium(scene)
+    model, settings = add_mannequin(scene), add_crowd(scene)
+    settings.characters.add().object, settings.count = model, 100
+    populate(scene, settings)
+    model.children[0].hide_render = True
+    scene.frame_set(24)
+    camera = scene.camera
+    light(scene, (WIDTH, 640))
+    scene.camera, shading = camera, scene.display.shading
+    shading.show_shadows, shading.show_object_outline = False, True
+    render(scene).save(path, quality=88)
+
+
 def main() -> None:
     known = sheets()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"from: hero, {', '.join(known)}")
+    parser.add_argument("names", nargs="*", help=f"from: hero, crowd, {', '.join(known)}")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
     options = parser.parse_args()
-    if unknown := set(options.names) - {"hero", *known}:
-        parser.error(f"no {', '.join(sorted(unknown))}; choose from hero, {', '.join(known)}")
+    if unknown := set(options.names) - {"hero", "crowd", *known}:
+        parser.error(
+            f"no {', '.join(sorted(unknown))}; choose from hero, crowd, {', '.join(known)}"
+        )
     options.out.mkdir(parents=True, exist_ok=True)
-    for name in options.names or [*known, "hero"]:
+    for name in options.names or [*known, "crowd", "hero"]:
         if name == "hero":
             draw_hero(options.out / "hero.gif")
+        elif name == "crowd":
+            draw_crowd(options.out / "crowd.webp")
         else:
             draw_sheet(known[name], options.out / f"{name}.png")
 

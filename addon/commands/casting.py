@@ -16,8 +16,7 @@ from ...core.stage import Stage
 from ...core.terrain.ground import Plane
 from ...models.mannequin import add_mannequin
 from ..baking import check_writable
-from ..crowd.populating import area_shots
-from ..crowd.settings import crowds_in
+from ..crowd.populating import not_ground
 from ..files import import_model, pick_armature
 from ..rigs import read_rig, store_mapping, stored_mapping
 from ..scene import read_stage
@@ -92,9 +91,7 @@ def find_hair(scene: bpy.types.Scene, job: Job, problems: list[str]) -> None:
 def stage_for(scene: bpy.types.Scene, job: Job, actors: list[Actor]) -> Stage:
     """The set. A job without a scene has a level floor."""
     armatures, shots = [actor.armature for actor in actors], [actor.shot for actor in actors]
-    shots += (
-        [shot for crowd in crowds_in(scene) for shot in area_shots(crowd)] if job.crowds else []
-    )
+    shots += [not_ground(scene)] if job.crowds else []
     stage = read_stage(scene, armatures, job.ground, shots)
     return stage if job.scene or job.ground else replace(stage, ground=Plane(), movers=())
 

@@ -195,7 +195,9 @@ class GAITSMITH_OT_crowd_direct(_OnPerson, bpy.types.Operator):
     bl_label = "Direct by Hand"
 
     def run(self, context: bpy.types.Context) -> None:
-        populating.direct(context.scene, *_selected(context))
+        for name in populating.direct(context.scene, *_selected(context)):
+            text = rpt_("This walk now brushes against '{name}'. Re-roll them, or move a waypoint.")
+            self.report({"WARNING"}, text.format(name=name))
 
 
 def _selected(context: bpy.types.Context) -> tuple[Any, Any]:

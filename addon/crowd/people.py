@@ -105,14 +105,15 @@ def others_in(scene: bpy.types.Scene, settings: Any, stage: Stage) -> list[Prese
     """Whom a crowd gives way to: those of it that are directed, and usually everyone else."""
     own = {person.armature for person in settings.people}
     cast = [obj for obj in characters_in(scene) if settings.give_way or obj in own]
-    found = [presence for obj in cast if (presence := _baked_presence(obj, stage))]
+    found = [presence for obj in cast if (presence := baked_presence(obj, stage))]
     crowds = [crowd for crowd in crowds_in(scene) if settings.give_way and crowd != settings]
     return found + [
         planned_presence(one) for crowd in crowds for one in crowd.people if is_planned(one)
     ]
 
 
-def _baked_presence(armature: bpy.types.Object, stage: Stage) -> Presence | None:
+def baked_presence(armature: bpy.types.Object, stage: Stage) -> Presence | None:
+    """Where a character of the sidebar walks, if it has been baked."""
     trace = trace_of(armature)
     if trace is None:
         return None

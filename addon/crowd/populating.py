@@ -13,7 +13,7 @@ from ...core.crowd.directing import shot_along
 from ...core.crowd.people import model_of
 from ...core.crowd.planning import Plan, Planner
 from ...core.crowd.traffic import Presence
-from ...core.crowd.venue import Venue, venue_for
+from ...core.crowd.venue import ADULT, Venue, venue_for
 from ...core.errors import InputError
 from ...core.jobs.job import size_problems
 from ...core.rig import Rig
@@ -68,7 +68,7 @@ def cast_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = None
     if problems:
         raise InputError(*problems)
     height = float(np.median([rig.body.height for rig in rigs]))
-    stage = stage or _stage(scene, settings, (scene.frame_start, scene.frame_end))
+    stage = stage or _stage(scene, (scene.frame_start, scene.frame_end))
     venue = venue_for(read_crowd(settings), read_site(settings), height, stage, scene.frame_end)
     return Casting(outfits, rigs, venue)
 
@@ -113,6 +113,10 @@ def populate(
         extras.append(
             Extra(person.armature, rig, act, people.key_person(person, rig, act, venue.stage))
         )
+    bpy.context.view_layer.update()
+    # Copies inherit their originals' selection, and hiding the originals would then hide them too.
+    for obj in set(bpy.context.view_layer.objects.selected) & set(settings.collection.objects):
+        obj.select_set(False)
     return extras
 
 
@@ -120,7 +124,7 @@ def reroll(scene: bpy.types.Scene, settings: Any, person: Any) -> None:
     """Give one person another manner and other errands, round everyone else's."""
     _check_planned(person)
     crowd, baked, rig = read_crowd(settings), settings["baked"], read_rig(person.armature)
-    stage = _stage(scene, settings, (baked["first_frame"], baked["last_frame"]))
+    stage = _stage(scene, (baked["first_frame"], baked["last_frame"]))
     venue = venue_for(crowd, read_site(settings), baked["height"], stage, baked["last_frame"])
     rest = [
         people.planned_presence(one)
@@ -132,12 +136,16 @@ def reroll(scene: bpy.types.Scene, settings: Any, person: Any) -> None:
     people.key_person(person, rig, act, stage)
 
 
-def direct(scene: bpy.types.Scene, settings: Any, person: Any) -> None:
-    """Make an ordinary character of a person, with their walk as its beats."""
+def direct(scene: bpy.types.Scene, settings: Any, person: Any) -> list[str]:
+    """Make an ordinary character of a person, with their walk as its beats.
+
+    Returns the names of those whom that walk now brushes against.
+    """
     _check_planned(person)
-    armature, stage = person.armature, _stage(scene, settings, (scene.frame_start, scene.frame_end))
+    armature, stage = person.armature, _stage(scene, (scene.frame_start, scene.frame_end))
     presence, manner = people.planned_presence(person), people.manner_of(person)
-    shot = shot_along(presence, manner, read_rig(armature).body, stage, scene.frame_end)
+    body = read_rig(armature).body
+    shot = shot_along(presence, manner, body, stage, scene.frame_end)
     shots.write_shot(armature, shot)
     try:
         solving.bake(scene, armature)
@@ -146,6 +154,15 @@ def direct(scene: bpy.types.Scene, settings: Any, person: Any) -> None:
         raise
     people.show_throughout(person)
     person.directed = True
+    walk = people.baked_presence(armature, stage)
+    frames, units = np.arange(scene.frame_start, scene.frame_end + 1), body.height / ADULT.height
+    return [
+        other.armature.name
+        for other in settings.people
+        if walk
+        and people.is_planned(other)
+        and walk.touches(people.planned_presence(other), frames, units).any()
+    ]
 
 
 def remove_crowd(scene: bpy.types.Scene, settings: Any) -> None:
@@ -169,19 +186,23 @@ def remove_wardrobe(settings: Any) -> None:
         bpy.data.collections.remove(wardrobe)
 
 
-def area_shots(settings: Any) -> list[Shot]:
-    """A box that only marks the area is no ground. Naming it as followed keeps it out."""
-    area = settings.area
-    is_mark = (
-        area
-        and area.type == "MESH"
-        and (area.hide_render or area.display_type in ("WIRE", "BOUNDS"))
-    )
-    return [Shot([Follow(object=area.name)])] if is_mark and area.users_scene else []
+def not_ground(scene: bpy.types.Scene) -> Shot:
+    """A shot that follows whatever only looks like ground, as what is followed is left out of it.
+
+    That is a box that marks an area, and the skin of a person whose armature has been deleted.
+    """
+    objects = []
+    for settings in crowds_in(scene):
+        area, gone = settings.area, [one for one in settings.people if not people.is_there(one)]
+        if area and (area.hide_render or area.display_type in ("WIRE", "BOUNDS")):
+            objects.append(area)
+        objects += [obj for person in gone for obj in objects_of(person.copies)]
+    meshes = [obj for obj in objects if obj.type == "MESH" and scene in obj.users_scene]
+    return Shot([Follow(object=obj.name) for obj in meshes])
 
 
-def _stage(scene: bpy.types.Scene, settings: Any, frames: tuple[int, int]) -> Stage:
-    return read_stage(scene, [], shots.read_ground(scene), area_shots(settings), frames)
+def _stage(scene: bpy.types.Scene, frames: tuple[int, int]) -> Stage:
+    return read_stage(scene, [], shots.read_ground(scene), [not_ground(scene)], frames)
 
 
 def _check_planned(person: Any) -> None:

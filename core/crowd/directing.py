@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, Ints, Point
 from ..beats import Beat, MoveTo, Wait
 from ..body import Body
 from ..errors import InputError
-from ..motion.path import simplified
 from ..motion.performance import Performance
 from ..motion.space import flat, heading_of
 from ..shot import Shot
@@ -17,8 +16,10 @@ from .traffic import Presence
 
 _STILL = 0.04
 """Body heights a second."""
-_TOLERANCE = 0.07
-"""Body heights by which the line through the waypoints may miss the track."""
+_TOLERANCE = 0.1
+"""Body heights by which an even walk between two waypoints may miss the track."""
+_AGILITY = 0.8
+"""People in a crowd turn more sharply than a character does by default."""
 _SHORTEST_PAUSE = 0.7
 """Seconds."""
 
@@ -37,15 +38,15 @@ def shot_along(presence: Presence, manner: Shot, body: Body, stage: Stage, last_
         raise InputError("This person is out of sight on the first frame. Populate again first.")
     heading = np.degrees(heading_of(complex(flat(places[1] - places[0]))))
     shot = replace(manner, position=_typed(places[0]), heading=round(float(heading), 1))
+    shot = replace(shot, controls={**shot.controls, "agility": _AGILITY})
     pairs = _beats(places, body, stage)
     beats = [timed for timed, _ in pairs]
-    for index, (timed, paced) in enumerate(pairs):
-        if timed is not paced and not _is_possible(
-            body,
-            replace(shot, beats=[*beats[: index + 1], *(p for _, p in pairs[index + 1 :])]),
-            stage,
-        ):
-            beats[index] = paced
+    if not _is_possible(body, replace(shot, beats=beats), stage):
+        beats = [paced for _, paced in pairs]
+        for index, (timed, paced) in enumerate(pairs):
+            tried = replace(shot, beats=[*beats[:index], timed, *beats[index + 1 :]])
+            if timed is not paced and _is_possible(body, tried, stage):
+                beats[index] = timed
     return replace(shot, beats=tuple(beats))
 
 
@@ -58,7 +59,7 @@ def _beats(places: Floats, body: Body, stage: Stage) -> list[tuple[Beat, Beat]]:
     pairs: list[tuple[Beat, Beat]] = []
     start = 0
     for stop, resume in [*pauses, (len(strides), 0)]:
-        corners = start + simplified(flat(places[start : stop + 1]), _TOLERANCE * body.height)
+        corners = start + _waypoints(flat(places[start : stop + 1]), _TOLERANCE * body.height)
         for before, corner in zip(corners.tolist(), corners[1:].tolist(), strict=False):
             speed = float(np.percentile(strides[before:corner], 80)) * stage.fps * stage.unit_scale
             to = _typed(places[corner])
@@ -69,6 +70,15 @@ def _beats(places: Floats, body: Body, stage: Stage) -> list[tuple[Beat, Beat]]:
             pairs.append((wait, wait))
         start = resume
     return pairs
+
+
+def _waypoints(places: Floats, tolerance: float) -> Ints:
+    """The few frames between which the track is nearly straight and even."""
+    frames = np.arange(len(places))
+    kept = np.unique(frames[[0, -1]])
+    while (misses := np.abs(np.interp(frames, kept, places[kept]) - places)).max() > tolerance:
+        kept = np.sort(np.append(kept, misses.argmax()))
+    return kept
 
 
 def _is_possible(body: Body, shot: Shot, stage: Stage) -> bool:

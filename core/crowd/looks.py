@@ -7,7 +7,7 @@ from ..motion.signals import smooth
 from ..motion.space import flat, raised
 from .people import Dice, Person
 from .venue import Venue
-from .ways import CELL, Way
+from .ways import Way
 
 _FAR = 5.0
 """Metres to what is looked at."""
@@ -20,7 +20,7 @@ def gaze_of(
     cells, walked = np.arange(len(way)), np.cumsum(way.stride)
     here = np.interp(at, cells, walked)
     ahead = -1j * np.interp(here + 0.4, walked, way.left)
-    pausing = np.interp(at, cells, way.stride) < 0.02 * CELL
+    pausing = np.gradient(here) * venue.rate < 0.05
     stairs = smooth(np.interp(here + 0.8, walked, way.stairs), round(0.5 * venue.rate))
     yaw, pitch = _glances(pausing, venue.rate, dice) * (1 - stairs)
     # On stairs, people watch the treads.

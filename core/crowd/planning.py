@@ -24,8 +24,6 @@ from .ways import CELL, Way, joined, way_of
 _TRIES = 40
 _LONGEST_WAIT = 5.0
 """Seconds held up, after which a person would rather have gone somewhere else."""
-_LEAST_SHARE = 0.86
-"""Of two people's radii, which smoothing may leave between their middles."""
 _STARTS = 12
 """Cells on which a person may be found at the start."""
 
@@ -84,7 +82,7 @@ class _Search:
             if step is None:
                 at, places = _course(way, schedule, traffic.frames, venue)
                 presence = Presence(venue.frames, space.outward(places), self._radius)
-                clash = traffic.first_clash(presence, _LEAST_SHARE)
+                clash = traffic.first_clash(presence)
                 if clash is None:
                     gaze = gaze_of(way, at, places, self._person, venue, self._dice)
                     return Plan(self._person, presence, space.outward(gaze))

@@ -70,16 +70,16 @@ def _some(floor: Floats) -> Floats:
 
 
 def _is_roof(mesh: TriangleMesh, floor: Floats, floors: list[Floats], walker: Walker) -> bool:
-    """Open to the sky, and over another floor that it is not joined to."""
+    """Open to the sky, and either over a floor that it is not joined to or above a larger one."""
     lower = [
         other for other in floors if other[:, 2].min() < floor[:, 2].min() - walker.duck_height
     ]
     if not lower:
         return False
-    below = np.concatenate(lower) * (1, 1, 0)
+    below, is_lesser = np.concatenate(lower) * (1, 1, 0), max(map(len, lower)) > len(floor)
     votes = [
         mesh.levels(x, y).max(initial=z) < z + walker.step
-        and _is_near(below, np.array([x, y, 0]), walker.height / 2)
+        and (is_lesser or _is_near(below, np.array([x, y, 0]), walker.height / 2))
         for x, y, z in _some(floor)
     ]
     return bool(np.mean(votes) > 0.5)

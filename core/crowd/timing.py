@@ -22,12 +22,14 @@ _CHANGES = {0: 0.0, -1: 0.12, 1: 0.12, -2: 0.6, 2: 0.6}
 _PACE = np.array([1.3, 1.15, 0.8, 0.45, 0.17, 0.0, 0.35], np.float32)
 _STAIR_PACE = np.array([6, 8, 8, 4, 1.2, 0.0, 0.35], np.float32)
 """Below the usual rate a tread takes two steps."""
-_OFFSTAGE_PACE = np.array([0.3, 0.3, 0.2, 0.15, 0.1, 0.0, 0.35], np.float32)
+_OFFSTAGE_PACE = np.array([1.1, 0.9, 0.65, 0.4, 0.15, 0.0, 0.35], np.float32)
 _GAP = 0.06
 """Metres between two bodies at the very least."""
 _PERSONAL_SPACE, _INTRUSION = 0.6, 2.5
 _BEHIND, _AHEAD = 70, 20
 """Cells that are kept in mind on each side of the best one."""
+_PROGRESS = 0.2
+"""What each cell passed counts for in choosing the best one, so that it is not one that waits."""
 _HOPELESS = 40.0
 """States that cost this much more than the best one are dropped from the window's ends."""
 _INFINITE = np.float32(np.inf)
@@ -96,7 +98,7 @@ class Timer:
             costs[(self._speed[:, cells] < 0.33) | ~self._way.present[cells]] = np.inf
         self._add_crowding(costs, cells, step)
         by_cell = costs.min(axis=0).min(axis=1)
-        leader = int(by_cell.argmin())
+        leader = int((by_cell - _PROGRESS * np.arange(len(by_cell))).argmin())
         if by_cell[leader] == np.inf:
             return None
         alive = np.flatnonzero(by_cell < by_cell[leader] + _HOPELESS)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..motion.signals import highest
 from ..motion.space import flat
 from .venue import Venue
 
 STEP = 0.5
 """Seconds between the planner's choices."""
+_TOUCHING = 0.86
+"""The share of two radii at which bodies meet, given that arms and shoulders yield."""
 HEADROOM = 1.5
 """Metres of height at which two people are no longer in each other's way."""
 
@@ -28,6 +30,12 @@ class Presence:
     def at(self, frames: Floats) -> Floats:
         """(frames, 3)."""
         return np.stack([np.interp(frames, self.frames, axis) for axis in self.places.T], axis=1)
+
+    def touches(self, other: "Presence", frames: Floats, units: float) -> Mask:
+        """On which frames two bodies meet. `units` are in one of the planner's metres."""
+        offsets = other.at(frames) - self.at(frames)
+        close = np.abs(flat(offsets)) < _TOUCHING * (other.radius + self.radius)
+        return np.asarray(close & (np.abs(offsets[:, 2]) < HEADROOM * units))
 
 
 class Traffic:
@@ -66,8 +74,8 @@ class Traffic:
     def remove(self, slot: int) -> None:
         self._presences[slot], self.places[:, slot] = None, np.nan
 
-    def first_clash(self, presence: Presence, share: float) -> float | None:
-        """The first frame on which a course comes within a share of two radii of another."""
+    def first_clash(self, presence: Presence) -> float | None:
+        """The first frame on which a course meets another."""
         units, frames = self._venue.space.units, presence.frames
         own = flat(self._venue.space.inward(presence.at(self.frames)))
         own = np.where(np.isnan(own), np.roll(own, 1), own)
@@ -76,7 +84,5 @@ class Traffic:
         clashes = np.zeros(len(frames), bool)
         for slot in np.flatnonzero(near):
             if other := self._presences[slot]:
-                offsets = other.at(frames) - presence.places
-                close = np.abs(flat(offsets)) < share * (other.radius + presence.radius)
-                clashes |= close & (np.abs(offsets[:, 2]) < HEADROOM * units)
+                clashes |= presence.touches(other, frames, units)
         return float(frames[clashes.argmax()]) if clashes.any() else None

@@ -123,7 +123,9 @@ def _dislike(line: Line, keep: str) -> Floats:
     narrow = np.where(left - right < 1.3, 5.0, 0.5)
     swing = np.abs(np.gradient(line.left))[:, None] / SPACING * np.abs(LANES)
     cost = narrow[:, None] * (LANES - liked[:, None]) ** 2 + 6 * swing**2
-    return np.where(free & (swing < 0.45), cost, np.inf)
+    cost = np.where(free & (swing < 0.45), cost, np.inf)
+    # The best lane is free, or else standing before an awkward stretch would be cheaper than it.
+    return np.asarray(cost - cost.min(axis=1, keepdims=True))
 
 
 def _spread(marks: Mask, radius: int) -> Mask:

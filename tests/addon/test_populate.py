@@ -1,16 +1,18 @@
 """Populate, through its operators and through a job."""
 
 import json
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 
 from gaitsmith.addon.crowd.populating import populate
-from gaitsmith.addon.crowd.settings import active_crowd, read_site
+from gaitsmith.addon.crowd.settings import active_crowd, read_crowd, read_site
 from gaitsmith.addon.ui import shots, solving
 from gaitsmith.core.beats import MoveTo, Wait
 from gaitsmith.core.crowd.figures import closest_approach
+from gaitsmith.core.crowd.spec import Crowd
 from gaitsmith.core.shot import Shot
 from gaitsmith.models.atrium import add_atrium
 from gaitsmith.models.mannequin import add_mannequin
@@ -51,12 +53,14 @@ def model(scene):
 
 
 def test_copies_share_data_and_walk_on_their_own(scene, model):
+    select(model)
     extras = populate(scene, active_crowd(scene))
     for armature in armatures(scene):
         (skin,) = armature.children
         assert (armature.data, skin.data) == (model.data, model.children[0].data)
         assert skin.find_armature() == skin.modifiers[0].object == armature
     assert model.animation_data is None
+    assert list(bpy.context.selected_objects) == [model]
     played = played_figures(scene, extras)
     assert played["closest"] > 0.35
     assert played["walked"] > 0.5
@@ -126,7 +130,7 @@ def test_removal_leaves_only_what_the_user_made(scene):
     bag.hide_viewport, before = True, census()
     OPS.populate()
     bag.parent = armatures(scene)[0]
-    bpy.data.objects.remove(armatures(scene)[2])
+    bpy.data.batch_remove([armatures(scene)[2], armatures(scene)[2].animation_data.action])
     OPS.populate()
     assert len(bpy.data.actions) == 4
     OPS.crowd_remove()
@@ -202,6 +206,21 @@ def test_a_job_bakes_reports_and_labels_a_crowd_round_its_characters(tmp_path):
     assert len(armatures(bpy.context.scene)) == 2
     OPS.crowd_remove()
     assert len(bpy.data.armatures) == 1
+
+
+def test_a_crowd_saved_by_version_1_can_still_be_changed():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "crowd-1.blend"))
+    scene = bpy.context.scene
+    settings = active_crowd(scene)
+    assert read_crowd(settings) == Crowd(2, 7, ("tired",), 1.1, 0.3, 0.1, 0.4, "left")
+    assert read_site(settings).entrances == ((0, 4, 0),)
+    before = hips_of(scene, armatures(scene), [1, 12])
+    select(armatures(scene)[0])
+    OPS.crowd_direct()
+    assert shots.read_shot(armatures(scene)[0]).preset == "tired"
+    assert np.abs(hips_of(scene, armatures(scene), [1, 12]) - before).max() < 0.3
+    select(armatures(scene)[1])
+    assert OPS.crowd_reroll() == {"FINISHED"}
 
 
 @pytest.mark.slow

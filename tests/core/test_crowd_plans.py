@@ -144,6 +144,12 @@ def test_people_pass_on_stairs_and_take_one_step_to_a_tread():
     assert np.mean(np.abs(np.abs(rises) - 0.17) < 0.01) > 0.9
 
 
+def test_a_lone_person_never_waits_before_a_tight_turn():
+    part, top = sets.turning_stairs(degrees=180)
+    (act,) = acts_of(replace(STEADY, count=1), Site(None, ((0, 2, 0),), (top,)), on(part), 600)
+    assert np.nanmin(speeds([act])) > 0.15
+
+
 def test_people_vanish_only_at_exits_and_appear_only_at_entrances():
     site = Site(None, ((0, 5, 0),), ((0, -5, 0),))
     acts = acts_of(replace(STEADY, count=4), site, frames=300)
@@ -168,8 +174,8 @@ def test_people_keep_to_their_storey_and_off_the_roof_and_the_tables():
 
 
 def test_people_change_storey_by_the_stairs():
-    root = tracks(acts_of(Crowd(4, change_storey=1), Site(), building(), frames=360), "root")
-    assert np.ptp(root[..., 2], axis=1).max() > 2
+    root = tracks(acts_of(Crowd(3, change_storey=1), Site(), building(), frames=960), "root")
+    assert np.ptp(root[..., 2], axis=1).min() > 2
     assert np.abs(np.diff(root[..., 2])).max() < 0.2
 
 
@@ -178,8 +184,9 @@ def test_people_change_storey_by_the_stairs():
     [
         ([sets.box(-5, 5, -5, 5, -4, 0)], {0}),
         ([sets.box(-5, 5, -5, 5, z - 0.2, z) for z in (0, 3, 6)], {0, 3}),
+        ([sets.floor(5), sets.box(5, 10, -5, 5, 0, 4)], {0}),
     ],
-    ids=["on a thick block, not in it", "on storeys with no stairs"],
+    ids=["on a thick block, not in it", "on storeys with no stairs", "not on top of a wall"],
 )
 def test_floors_are_found(parts, levels):
     venue = venue_for(Crowd(), Site(), 1.83, on(*parts), 10)
