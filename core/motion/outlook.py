@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..terrain.steering import deflect, free_run, surroundings
+from ..terrain.ground import Ground
+from ..terrain.steering import deflect, free_run, openness, surroundings
 from .actor import Actor
 from .gestures import crouch_for_duck
 from .pursuit import survey_along
@@ -80,45 +81,79 @@ class View:
         return math.sqrt(2 * _HARDEST_STOP * max(free_run(ahead, self.fence[1]).min(), 0))
 
 
-def look(
-    actor: Actor, drive: Drive, level: float, wanted: tuple[float, float], params: Params
-) -> tuple[View, float]:
-    """The view for a wanted course and speed, and the height of the floor that it is now on."""
-    floor, units = actor.world.floor(actor.track.now), actor.space.units
-    if floor.is_level or (drive.speed == 0 and wanted[1] == 0):
-        return View(), level
-    fastest = drive.speed + params.acceleration * LOOK_EVERY / RATE
-    reach = 0.4 + fastest**2 / (1.7 * params.deceleration) + fastest * (params.speed_easing + 0.4)
-    here = raised([drive.place], level + 0.45)
-    found = floor.heights(here, 0.95)[0]
-    here[:, 2] = level = float(found) if np.isfinite(found) else level
-    ground, position = floor.around(here, reach + 1), actor.space.outward(here[0])
-    walker = actor.walker()
+def is_due(offset: int) -> int:
+    """The ticks until the next look if there is one this far into a run, else 0.
 
-    def probe(course: float, metres: float) -> tuple[float, float]:
-        way = np.array([math.sin(course), -math.cos(course)])
-        way, free = deflect(ground, position, way, metres * units, walker)
-        return heading_of(complex(*way)), free / units
+    Only the first second of a run is ever shown; the rest just shapes the steps before it.
+    """
+    every = LOOK_EVERY if offset < 4 * LOOK_EVERY else 3 * LOOK_EVERY
+    return 0 if (offset - 4 * LOOK_EVERY) % every else every
 
-    course, free = probe(wanted[0], reach)
-    slides = abs(wrap(course - wanted[0])) > 1e-3
-    if slides or abs(wrap(drive.course - wanted[0])) > 0.05:
-        # Until it has come round, what counts is the room along the way it is really going.
-        free = reach
-        while free > 0.05:
-            onward, room = probe(drive.course, free)
-            if abs(wrap(onward - drive.course)) < 0.06:
-                free = room
-                break
-            free *= 0.6
-        free = free if free > 0.05 else 0.0
-    top = _top_speed(actor, drive, level, min(free, reach), wanted[1], params)
-    sight = 0.3 + fastest * LOOK_EVERY / RATE + fastest**2 / (2 * _HARDEST_STOP)
-    points, keep = surroundings(ground, position, sight * units, walker)
-    fence = (drive.place + points / units, _LAST_ROOM * keep / units) if len(points) else None
-    return View(
-        course if slides else None, top, free if free < reach - 1e-6 else math.inf, fence
-    ), level
+
+class Outlook:
+    """Looks ahead during one run under a steady input, remembering where the floor is open."""
+
+    def __init__(self, actor: Actor, speed: float) -> None:
+        self._actor, self._speed = actor, speed
+        self._floor, self._walker = actor.world.floor(actor.track.now), actor.walker()
+        self._level = float(actor.track.point()[2])
+        self._centre, self._open = 0j, 0.0
+
+    def look(self, drive: Drive, wanted: float, params: Params, ticks: int) -> View:
+        """The view for a wanted course, good for some ticks."""
+        if self._floor.is_level or (drive.speed == 0 and self._speed == 0):
+            return View()
+        fastest = drive.speed + params.acceleration * LOOK_EVERY / RATE
+        reach = 0.4 + fastest**2 / (1.7 * params.deceleration)
+        reach += fastest * (params.speed_easing + 0.4)
+        sight = 0.3 + fastest * ticks / RATE + fastest**2 / (2 * _HARDEST_STOP)
+        needed, units = max(reach, sight), self._actor.space.units
+        if abs(drive.place - self._centre) + needed < self._open:
+            return View()
+        here = raised([drive.place], self._level + 0.45)
+        found = self._floor.heights(here, 0.95)[0]
+        here[:, 2] = self._level = float(found) if np.isfinite(found) else self._level
+        ground, position = self._floor.around(here, needed + 2), self._actor.space.outward(here[0])
+        clear, even = np.divide(
+            openness(ground, position, (needed + 2) * units, self._walker), units
+        )
+        self._centre, self._open = drive.place, min(clear, even)
+        course, free, fence, top = None, reach, None, math.inf
+        if clear < reach:
+            course, free = self._way(ground, position, (drive.course, wanted), reach)
+        if clear < sight:
+            points, keep = surroundings(ground, position, sight * units, self._walker)
+            fence = (
+                (drive.place + points / units, _LAST_ROOM * keep / units) if len(points) else None
+            )
+        if even < free + 0.6:
+            top = _top_speed(self._actor, drive, self._level, free, self._speed, params)
+        return View(course, top, free if free < reach - 1e-6 else math.inf, fence)
+
+    def _way(
+        self, ground: Ground, position: Floats, courses: tuple[float, float], reach: float
+    ) -> tuple[float | None, float]:
+        """From the present and the wanted course, one that slides, and the metres that are free."""
+        (present, wanted), units = courses, self._actor.space.units
+
+        def probe(course: float, metres: float) -> tuple[float, float]:
+            way = np.array([math.sin(course), -math.cos(course)])
+            way, free = deflect(ground, position, way, metres * units, self._walker)
+            return heading_of(complex(*way)), free / units
+
+        course, free = probe(wanted, reach)
+        slides = abs(wrap(course - wanted)) > 1e-3
+        if slides or abs(wrap(present - wanted)) > 0.05:
+            # Until it has come round, what counts is the room along the way it is really going.
+            free = reach
+            while free > 0.05:
+                onward, room = probe(present, free)
+                if abs(wrap(onward - present)) < 0.06:
+                    free = room
+                    break
+                free *= 0.6
+            free = free if free > 0.05 else 0.0
+        return course if slides else None, min(free, reach)
 
 
 def _top_speed(

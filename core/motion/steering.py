@@ -8,7 +8,7 @@ import numpy as np
 from ..beats import Steer
 from ..errors import InputError
 from .actor import Actor
-from .outlook import LOOK_EVERY, Drive, View, look
+from .outlook import Drive, Outlook, View, is_due
 from .pursuit import lay
 from .signals import RATE, wrap
 from .space import flat, heading_of
@@ -97,18 +97,17 @@ class Steering:
     def run(self, ticks: int) -> None:
         """Extend the track under the present input."""
         actor, start = self._actor, len(self._drives) - 1
-        level, view = float(actor.track.point()[2]), View()
+        outlook, view = Outlook(actor, actor.space.speed(self.beat.speed)), View()
         for offset in range(ticks):
             tick, drive = actor.track.now + offset, self._drives[-1].copy()
-            if offset % LOOK_EVERY == 0:
+            if lasting := is_due(offset):
                 params = actor.tuning.at(tick)
                 crouch = float(actor.track.crouch(np.array([tick + 20.0]))[0])
                 top = min(
                     actor.space.speed(self.beat.speed), max(params.run_speed, params.walk_speed)
                 )
                 top += (min(top, params.crouch_max_speed) - top) * crouch
-                wanted = self._wanted_course(drive), actor.space.speed(self.beat.speed)
-                view, level = look(actor, drive, level, wanted, params)
+                view = outlook.look(drive, self._wanted_course(drive), params, lasting)
             arrived = drive.corner >= len(self._way)
             self._advance(drive, params, min(top, view.top_speed), view)
             view = (

@@ -55,6 +55,8 @@ class Field:
         self.stairs: Floats = np.zeros(2, complex)
         self.obstacle: Floats = np.full(2, -NOWHERE)
         self.drop: Mask = np.zeros(2, bool)
+        self.uneven: Mask = np.zeros(2, bool)
+        """Whether a slope, a step or a low ceiling could slow one down there."""
         self.region: Ints = np.full(2, -1, np.int32)
         self.regions: list[Region] = []
         self.exits: dict[tuple[int, float], list[tuple[int, float, int, int]]] = {}
@@ -144,7 +146,9 @@ class Field:
         numbers = np.r_[np.full(len(plan), UNKNOWN), WALL]
         numbers[kept] = self.size + np.arange(len(kept))
         ways = np.column_stack([numbers[with_corners(links)[kept]], numbers[kept]])
-        rows = {"plan": plan, "z": floors.z, "cost": cost, "stairs": stairs}
+        uneven = np.abs(floors.z[neighbours(links)] - floors.z).max(axis=0) > 0.05
+        uneven |= floors.ceiling - floors.z < walker.height
+        rows = {"plan": plan, "z": floors.z, "cost": cost, "stairs": stairs, "uneven": uneven}
         for name, values in (rows | {"obstacle": obstacle, "drop": drop}).items():
             setattr(self, name, put(getattr(self, name), self.size, values[kept]))
         self.links = put(self.links, self.size, ways)

@@ -20,6 +20,7 @@ BERTH = 1.3
 """How much more room than it needs it keeps while it slides along."""
 MOST_CELLS = 400
 _FAN = 32
+_WAYS = np.exp(1j * np.arange(_FAN) * math.tau / _FAN)
 
 
 def deflect(
@@ -56,14 +57,27 @@ def surroundings(
         field = field_of(ground, walker)
         plan, z = field.to_cells(position)
         if (node := _node_at(field, plan, z)) != WALL:
-            fan = min(reach / field.cell, MOST_CELLS) * np.exp(
-                1j * np.arange(_FAN) * math.tau / _FAN
-            )
+            fan = min(reach / field.cell, MOST_CELLS) * _WAYS
             nodes = np.unique(trace(field, np.full(_FAN, node), np.round(fan))[0])
             nodes = nodes[field.clearance(nodes) < 2 * field.walker.radius]
             keep = walker.radius * np.where(field.drop[nodes], BRINK, 1)
             return (field.obstacle[nodes] - plan) * field.cell, keep
     return np.zeros(0, complex), np.zeros(0)
+
+
+def openness(ground: Ground, position: Floats, reach: float, walker: Walker) -> tuple[float, float]:
+    """How far all round, up to `reach`, the floor is free of walls and drops, and is even."""
+    if not isinstance(ground, TriangleMesh):
+        return 0.0, 0.0
+    field = field_of(ground, walker)
+    plan, z = field.to_cells(position)
+    if (node := _node_at(field, plan, z)) == WALL:
+        return 0.0, 0.0
+    cells = min(reach / field.cell, MOST_CELLS)
+    nodes = trace(field, np.full(_FAN, node), np.round(cells * _WAYS))[0]
+    clear = np.abs(field.obstacle[nodes] - plan).min(initial=cells)
+    even = np.abs(field.plan[nodes[field.uneven[nodes]]] - plan).min(initial=cells)
+    return float(clear * field.cell - walker.radius), float(even * field.cell)
 
 
 def free_run(points: Floats, keep: Floats) -> Floats:
