@@ -65,7 +65,7 @@ def _armature(
     node = f"{name}_armature" if name in skeleton.names else name
     obj = shop.keep(bpy.data.objects.new(name, data), target.engine.armature or node)
     obj.matrix_basis = Matrix(target.holding.tolist())
-    rest = target.building @ skeleton.rest
+    rest: Floats = target.building @ skeleton.rest
     scale = float(np.linalg.norm(rest[0, :3, 0]))
     rest[:, :3, :3] /= scale
     # Blender drops a bone without length, and finds a short one's axes poorly.

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Point
+from ..arrays import Floats, Mask, Point
+from ..body import SIDES
+from ..motion.limb import solve_limb
 from ..pose import Pose
 from ..rig.rotations import Z, about
 
@@ -107,4 +109,17 @@ class Clip:
             rotations=left @ right,
             finger_curl=drawn(self.pose.finger_curl, target.finger_curl),
         )
+        own, wanted = self.pose.positions(), target.positions()
+        for side in SIDES:
+            _reach(pose, side, drawn(own[f"foot.{side}"], wanted[f"foot.{side}"]), shares % 1 > 0)
         return replace(self, pose=pose)
+
+
+def _reach(pose: Pose, side: str, ankles: Floats, frames: Mask) -> None:
+    """Bend a leg to its ankle on some frames: blended rotations alone would let a foot slide."""
+    body, (thigh, shin, foot) = pose.body, (f"{part}.{side}" for part in ("thigh", "shin", "foot"))
+    way = (ankles - pose.positions()[thigh])[frames] / body.leg
+    lengths = body.length(thigh, shin) / body.leg, body.length(shin, foot) / body.leg
+    turns = solve_limb(way, pose.rotation(thigh)[frames, :, 0], lengths, 1)
+    for role, turn in zip((thigh, shin), turns, strict=True):
+        pose.rotation(role)[frames] = turn

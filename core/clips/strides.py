@@ -42,7 +42,7 @@ class Way:
     def unit(self) -> Floats:
         """(3,) of its direction, for a character that faces -Y."""
         angle = math.radians(self.direction)
-        return np.round([math.sin(angle), -math.cos(angle), 0.0], 15) + 0.0
+        return np.array([round(math.sin(angle), 15), -round(math.cos(angle), 15), 0.0])
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,9 @@ def metre_for(studio: Studio, family: Sequence[Way]) -> Metre:
     longest = max(round(2 * RATE / cadence / studio.frame), _FEWEST_FRAMES)
     # A step that the legs cannot reach is cut short by the solver, and would miss its frame.
     for frames in range(longest, max(longest // 2, _FEWEST_FRAMES - 1), -max(longest // 20, 1)):
-        metre = Metre(frames, _Trip(studio, lead, Metre(frames, None)).steady()[1])
+        trip = _Trip(studio, lead, Metre(frames, None))
+        # Feet lift on whole ticks, as they land on them.
+        metre = Metre(frames, (round(trip.steady()[1] * trip.period) + 1e-3) / trip.period)
         if all(_Trip(studio, way, metre).keeps_time() for way in family):
             return metre
     raise InputError(
@@ -88,6 +90,7 @@ def metre_for(studio: Studio, family: Sequence[Way]) -> Metre:
 def move(studio: Studio, way: Way, metre: Metre) -> Clip:
     """One stride, from a landing of the left foot to the next."""
     trip = _Trip(studio, way, metre)
+    trip.land_on_ticks()
     start = trip.landing_after(trip.cruising + _STEADYING)
     length = way.speed * metre.frames / studio.stage.fps / studio.stage.unit_scale
     ticks = start + np.linspace(0, trip.period, metre.frames + 1)
@@ -158,6 +161,12 @@ class _Trip:
         middle = (self.cruising + self.braking) // 2
         gait = gait_over(self.performance.actor, middle - 80, middle + 80)
         return float(gait.cadence[80]), float(gait.duty[80])
+
+    def land_on_ticks(self) -> None:
+        """Shift the steps so that feet land on whole ticks. Between two, a landing is blurred."""
+        actor, tick = self.performance.actor, self.cruising + _STEADYING // 2
+        lead = gait_over(actor, tick - 80, tick + 80).lead[80]
+        actor.track.footholds.append(tick - 1e-6 + lead * self.period / 2)
 
     def landing_after(self, tick: float) -> float:
         """Of the left foot."""

@@ -1,0 +1,179 @@
+"""Laws of the clips, measured on their joints."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from gaitsmith.core.body import Body
+from gaitsmith.core.clips.making import make_clips
+from gaitsmith.core.clips.reading import read_set, with_speeds
+from gaitsmith.core.clips.spec import ClipSet, ClipSpec, GaitSpec
+from gaitsmith.core.errors import InputError
+from gaitsmith.core.shot import Shot
+from gaitsmith.core.styles import style_names
+from support.exported import seam_ratio
+
+BODY, SET = Body.average(1.75), with_speeds(read_set(), [("walk", 1.5), ("run", 4.0)])
+
+
+@pytest.fixture(scope="module")
+def made():
+    clips, warnings = make_clips(BODY, SET)
+    assert warnings == []
+    return clips
+
+
+def joints(clip, root_motion=True):
+    return np.stack(list(clip.played(root_motion).positions().values()), axis=1)
+
+
+def creep(clip, body):
+    """The furthest that a foot creeps in one rest, by the stillest of its heel, ball and tip."""
+    pose, worst = clip.played(True), 0.0
+    at = pose.positions()
+    for side, height in zip("LR", body.ankle_height, strict=True):
+        heel = at[f"foot.{side}"] + pose.rotation(f"foot.{side}") @ [0, body.heel, -height]
+        ball = at[f"toe.{side}"]
+        tip = ball + pose.rotation(f"toe.{side}") @ (
+            [0, body.ball - body.tip, -body.joints[f"toe.{side}"][2]]
+        )
+        moves = np.linalg.norm(np.diff([heel, ball, tip], axis=1), axis=2).min(axis=0)
+        cues = [cue for cue in clip.cues if cue.side == side]
+        down = 0.0
+        for cue in cues:
+            if cue.kind == "foot_up":
+                worst = max(worst, moves[int(np.ceil(down)) : int(cue.frame)].sum())
+            down = cue.frame
+        if cues and cues[-1].kind == "footstep":
+            worst = max(worst, moves[int(np.ceil(down)) :].sum())
+    return worst
+
+
+def test_loops_end_as_they_begin_and_as_smoothly_as_they_go_on(made):
+    loops = {name: clip for name, clip in made.items() if clip.loop}
+    assert len(loops) == 22
+    for name, clip in loops.items():
+        at = joints(clip, root_motion=False)
+        assert np.abs(at[-1] - at[0]).max() < 1e-9, name
+        assert seam_ratio(at) < 1.25, name
+
+
+@pytest.mark.parametrize(("gait", "speed"), [("walk", 1.5), ("run", 4.0)])
+def test_a_family_shares_its_length_and_contacts_and_goes_exactly_as_asked(made, gait, speed):
+    family = {n: made[n] for n, s in SET.clips.items() if (s.do, s.gait) == ("move", gait)}
+    forward = family[f"{gait}_forward"]
+    assert len(family) == 8
+    for name, clip in family.items():
+        assert clip.frames == forward.frames
+        assert clip.cues[0] == (0, "footstep", "L")
+        assert [cue.frame for cue in clip.cues] == pytest.approx([c.frame for c in forward.cues])
+        angle = np.radians(SET.clips[name].direction)
+        step = np.array([np.sin(angle), -np.cos(angle), 0]) * speed / SET.fps
+        assert np.abs(np.diff(clip.root, axis=0) - step).max() < 1e-12
+        assert np.ptp(clip.pose.hips, axis=0)[[0, 2]].min() > 0.001
+
+
+def test_feet_rest_while_their_cues_say_so(made):
+    assert {name: far for name, c in made.items() if (far := creep(c, BODY)) > 0.005} == {}
+
+
+def test_the_legs_keep_clear_of_each_other_in_every_direction(made):
+    shares = np.linspace(0, 1, 6)[:, None, None]
+    for name in (name for name, spec in SET.clips.items() if spec.do == "move"):
+        at = made[name].pose.positions()
+        left, right = (at[f"shin.{s}"] * (1 - shares) + at[f"foot.{s}"] * shares for s in "LR")
+        assert np.linalg.norm(left[:, None] - right, axis=-1).min() > 0.09, name
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "idle walk_start walk_forward walk_stop idle",
+        "idle run_start run_forward run_stop idle",
+        "idle jump_start jump_air jump_land idle",
+        "idle turn_left_90 turn_right_180 idle",
+    ],
+)
+def test_each_clip_ends_in_the_pose_that_the_next_begins_in(made, chain):
+    poses = [joints(made[name], root_motion=False) for name in chain.split()]
+    for before, after in pairwise(poses):
+        assert np.abs(before[-1] - after[0]).max() < 1e-6
+
+
+def test_turns_make_their_angle_on_the_spot_and_idles_stay(made):
+    for name, angle in {"left_90": 90, "right_90": -90, "left_180": 180, "right_180": -180}.items():
+        assert np.degrees(made[f"turn_{name}"].heading[-1]) == pytest.approx(angle, abs=1e-9)
+        assert not made[f"turn_{name}"].root.any()
+    turning = np.diff(made["turn_left_90"].heading) > 1e-4
+    assert turning.sum() / SET.fps == pytest.approx(1.0, abs=0.15)
+    assert not made["idle"].root.any()
+    assert np.ptp(joints(made["idle"]), axis=0).max() > 0.001
+    assert made["crouch_idle"].pose.hips[0, 2] < made["idle"].pose.hips[0, 2] - 0.25
+
+
+def test_a_jump_flies_on_its_root_and_not_in_its_hips():
+    clips = ClipSet({do: ClipSpec(do, height=0.6) for do in ("jump_start", "jump_land")})
+    start, land = make_clips(BODY, clips)[0].values()
+    standing = start.pose.hips[0, 2]
+    assert start.played(True).hips[:, 2].max() - standing == pytest.approx(0.6, abs=0.03)
+    assert start.pose.hips[:, 2].max() - standing < 0.06
+    assert (land.root[0, 2], land.root[-1, 2]) == pytest.approx((start.root[-1, 2], 0))
+
+
+@pytest.mark.parametrize(("do", "sign"), [("stairs_up", 1), ("stairs_down", -1)])
+@pytest.mark.parametrize("speed", [None, 0.6])
+def test_stairs_take_two_treads_a_cycle(do, sign, speed):
+    spec = ClipSpec(do, rise=0.18, tread=0.3, speed=speed)
+    clip = make_clips(BODY, ClipSet({"a": spec}))[0]["a"]
+    assert clip.root[-1] == pytest.approx([0, -0.6, 0.36 * sign])
+    assert clip.speed == pytest.approx(speed or 0.6 * 30 / clip.frames)
+    toes = clip.played(True).positions()
+    rise = toes["toe.R"][3 * clip.frames // 4] - toes["toe.L"][clip.frames // 4]
+    assert rise[1:] == pytest.approx([-0.3, 0.18 * sign], abs=0.01)
+    assert creep(clip, BODY) < 0.005
+
+
+def test_a_clip_made_alone_is_the_same_and_so_is_one_in_centimetres(made):
+    alone = make_clips(BODY.scaled(100), SET, ["run_left"], unit_scale=0.01)[0]["run_left"]
+    assert np.abs(joints(alone) / 100 - joints(made["run_left"])).max() < 1e-6
+
+
+def test_a_brisk_walk_walks_a_slow_run_runs_and_a_hopeless_walk_says_that_it_runs():
+    gaits = {"brisk": GaitSpec(2.1), "jog": GaitSpec(1.8, run=True), "rush": GaitSpec(3.5)}
+    clips, warnings = make_clips(BODY, ClipSet({g: ClipSpec("move", g) for g in gaits}, gaits))
+    lifts = [next(c for c in clip.cues if c[1:] == ("foot_up", "L")) for clip in clips.values()]
+    walks = [cue.frame > clip.frames / 2 for cue, clip in zip(lifts, clips.values(), strict=True)]
+    assert walks == [True, False, False]
+    assert [text[:20] for text in warnings] == ["The gait 'rush' runs"]
+
+
+def test_what_the_body_cannot_do_is_refused_all_at_once():
+    specs = {"dash": ClipSpec("move", "run"), "ladder": ClipSpec("stairs_up", rise=0.9)}
+    with pytest.raises(InputError) as refusal:
+        make_clips(BODY, ClipSet(specs, {"run": GaitSpec(25, run=True)}))
+    assert [text.split(":")[0] for text in refusal.value.problems] == [
+        "The gait 'run'",
+        "The clip 'ladder'",
+    ]
+
+
+@settings(max_examples=12, phases=[Phase.generate])
+@given(
+    height=st.floats(0.6, 4),
+    pace=st.floats(0.3, 7),
+    direction=st.integers(-180, 180),
+    fps=st.sampled_from([24, 29.97, 30, 60]),
+    preset=st.sampled_from([None, *style_names()]),
+)
+def test_any_body_speed_and_direction_gives_an_exact_loop(height, pace, direction, fps, preset):
+    body, speed = Body.average(height), pace * (height / 1.83) ** 0.5
+    specs = {"a": ClipSpec("move", "g", direction), "b": ClipSpec("move", "g", speed=0.8 * speed)}
+    clips = ClipSet(specs, {"g": GaitSpec(speed, run=pace > 2)}, fps)
+    a, b = make_clips(body, replace(clips, style=Shot(preset=preset)))[0].values()
+    assert np.linalg.norm(a.root[-1]) * fps / a.frames == pytest.approx(speed, rel=1e-12)
+    assert [cue.frame for cue in a.cues] == pytest.approx([cue.frame for cue in b.cues], abs=0.01)
+    assert max(creep(a, body), creep(b, body)) < 0.006 * body.leg
