@@ -9,6 +9,7 @@ from .field import WALL, Field, field_of
 from .ground import Ground
 from .lines import trace
 from .mesh import TriangleMesh
+from .shapes import Window
 from .survey import DX, DY
 from .walker import Walker
 
@@ -69,6 +70,8 @@ def openness(ground: Ground, position: Floats, reach: float, walker: Walker) -> 
     """How far all round, up to `reach`, the floor is free of walls and drops, and is even."""
     if not isinstance(ground, TriangleMesh):
         return 0.0, 0.0
+    if _is_bare(ground, position, reach, walker):
+        return reach - walker.radius, reach
     field = field_of(ground, walker)
     plan, z = field.to_cells(position)
     if (node := _node_at(field, plan, z)) == WALL:
@@ -78,6 +81,34 @@ def openness(ground: Ground, position: Floats, reach: float, walker: Walker) -> 
     clear = np.abs(field.obstacle[nodes] - plan).min(initial=cells)
     even = np.abs(field.plan[nodes[field.uneven[nodes]]] - plan).min(initial=cells)
     return float(clear * field.cell - walker.radius), float(even * field.cell)
+
+
+def _is_bare(mesh: TriangleMesh, position: Floats, reach: float, walker: Walker) -> bool:
+    """Whether there is only level, unbroken floor within reach, which then needs no survey."""
+    box = position + np.array(
+        [[-reach, -reach, -0.01 * walker.step], [reach, reach, walker.height]]
+    )
+    corners = mesh.corners(Window(box)) - position
+    # The sides of a slab end at the floor, and its edges show where it does.
+    corners = corners[
+        (corners[..., 2].max(axis=1) > 1e-3 * walker.step)
+        | (corners[..., 2].min(axis=1) > -1e-3 * walker.step)
+    ]
+    if not len(corners) or np.abs(corners[..., 2]).max() > 1e-3 * walker.step:
+        return False
+    starts = corners[..., 0] + 1j * corners[..., 1]
+    ends = np.roll(starts, -1, axis=1)
+    # Going the same way round each triangle, an inner edge is travelled once in each direction.
+    clockwise = ((ends - starts)[:, :1].conj() * (ends - starts)[:, 1:2]).imag < 0
+    starts, ends = (
+        np.where(clockwise, ends, starts).ravel(),
+        np.where(clockwise, starts, ends).ravel(),
+    )
+    edges = set(zip(starts.tolist(), ends.tolist(), strict=True))
+    rim = np.array([edge for edge in edges if edge[::-1] not in edges]).reshape(-1, 2).T
+    runs = rim[1] - rim[0]
+    nearest = rim[0] + runs * (-rim[0] / (runs + 1e-300)).real.clip(0, 1)
+    return bool((np.abs(nearest) >= reach).all())
 
 
 def free_run(points: Floats, keep: Floats) -> Floats:

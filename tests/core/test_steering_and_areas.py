@@ -8,7 +8,7 @@ from gaitsmith.core.terrain.areas import floor_points, room_at
 from gaitsmith.core.terrain.ground import Plane
 from gaitsmith.core.terrain.mesh import TriangleMesh
 from gaitsmith.core.terrain.routes import Walker
-from gaitsmith.core.terrain.steering import deflect
+from gaitsmith.core.terrain.steering import deflect, openness
 from support import sets
 
 ADULT = Walker.of_height(1.83)
@@ -66,6 +66,23 @@ def test_stairs_doors_and_slopes_do_not_turn_it(part):
 def test_a_door_that_is_aimed_at_loosely_is_entered():
     path = drive(sets.join(sets.floor(), sets.wall(-3, 0.3)), 0)
     assert path[-1, 1] < -5.5
+
+
+@pytest.mark.parametrize(
+    ("part", "clear", "even"),
+    [
+        (sets.floor(), 2.75, 3),
+        (WALLED, 1.75, 3),
+        (EDGED, 1.75, 3),
+        (sets.join(sets.strip([(-9, 0), (2, 0)], 18), sets.strip([(-9, 0), (2, 0)], 18)), 1.75, 3),
+        (sets.ramp(20, width=18)[0], 1.75, 1.9),
+    ],
+    ids=["bare", "wall", "edge", "doubled faces", "slope"],
+)
+def test_open_floor_ends_at_the_first_wall_edge_or_slope(part, clear, even):
+    assert openness(TriangleMesh(*part), np.zeros(3), 3, ADULT) == pytest.approx(
+        (clear, even), abs=0.15
+    )
 
 
 def test_nothing_is_in_the_way_on_a_plane():
