@@ -1,6 +1,7 @@
 """A job's crowds: their settings go into the sidebar, and are populated from there."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -160,12 +161,14 @@ def _write_cast(
     scene: bpy.types.Scene, call: Call, present: list[bpy.types.Object], problems: list[str]
 ) -> None:
     extras, settings, before = call.extras, crowds_in(scene)[call.index], set(scene.objects)
-    for name in extras.armatures:
-        with noting(problems, call.place):
-            settings.characters.add().object = find_object(present, name, "ARMATURE")
+    wanted = dict.fromkeys(extras.armatures, True)
     for path in extras.models:
         with noting(problems, f"{call.place}, {path.name}"):
-            settings.characters.add().object = pick_armature(import_model(path), None)
+            armature = settings.characters.add().object = _armature_in(import_model(path), wanted)
+            armature.name = path.stem  # Importers call them all Armature.
+    for name in filter(wanted.get, extras.armatures):
+        with noting(problems, call.place):
+            settings.characters.add().object = find_object(present, name, "ARMATURE")
     if not (extras.armatures or extras.models):
         settings.characters.add().object = add_mannequin(scene)
     if brought := [obj for obj in scene.objects if obj not in before]:
@@ -175,6 +178,18 @@ def _write_cast(
             for collection in obj.users_collection:
                 collection.objects.unlink(obj)
             settings.wardrobe.objects.link(obj)
+
+
+def _armature_in(objects: list[bpy.types.Object], wanted: dict[str, bool]) -> bpy.types.Object:
+    """A model's armature. Of several, it is a wanted one, which is then not sought in the scene."""
+    try:
+        return pick_armature(objects, None)
+    except InputError as error:
+        for name in wanted:
+            with suppress(InputError):
+                armature, wanted[name] = pick_armature(objects, name), False
+                return armature
+        raise InputError(str(error).replace("Set 'armature' to", "Add to 'armatures'")) from None
 
 
 def _write_site(

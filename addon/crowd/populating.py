@@ -1,7 +1,7 @@
 """Populate, re-roll, direct and remove. Each raises InputError before it has changed anything."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -60,11 +60,11 @@ def cast_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = None
         raise InputError(*problems)
     outfits, rigs = copies.outfits_of(models), []
     with copies.tried_on(scene, outfits) as armatures:
-        for armature, model in zip(armatures, models, strict=True):
+        for armature, outfit in zip(armatures, outfits, strict=True):
             try:
-                rigs.append(read_rig(armature))
+                rigs.append(_with_named_warnings(read_rig(armature), outfit))
             except InputError as error:
-                problems += [text.replace(armature.name, model.name) for text in error.problems]
+                problems += [text.replace(armature.name, outfit[0].name) for text in error.problems]
     if problems:
         raise InputError(*problems)
     height = float(np.median([rig.body.height for rig in rigs]))
@@ -199,6 +199,14 @@ def not_ground(scene: bpy.types.Scene) -> Shot:
         objects += [obj for person in gone for obj in objects_of(person.copies)]
     meshes = [obj for obj in objects if obj.type == "MESH" and scene in obj.users_scene]
     return Shot([Follow(object=obj.name) for obj in meshes])
+
+
+def _with_named_warnings(rig: Rig, outfit: list[bpy.types.Object]) -> Rig:
+    """A crowd has several models, so each warning says which it is about."""
+    warnings = rig.warnings
+    if not any(obj.type == "MESH" for obj in outfit):
+        warnings += (rpt_("It has no mesh, so its copies are invisible. Use a model with a skin."),)
+    return replace(rig, warnings=tuple(f"{outfit[0].name}: {text}" for text in warnings))
 
 
 def _stage(scene: bpy.types.Scene, frames: tuple[int, int]) -> Stage:

@@ -78,7 +78,7 @@ def _waypoints(places: Floats, tolerance: float) -> Ints:
     kept = np.unique(frames[[0, -1]])
     while (misses := np.abs(np.interp(frames, kept, places[kept]) - places)).max() > tolerance:
         kept = np.sort(np.append(kept, misses.argmax()))
-    return kept
+    return np.asarray(kept)
 
 
 def _is_possible(body: Body, shot: Shot, stage: Stage) -> bool:

@@ -67,6 +67,13 @@ def test_copies_share_data_and_walk_on_their_own(scene, model):
     assert played["slide"] < 5
 
 
+def test_a_model_with_no_mesh_is_named_in_a_warning(scene, model):
+    bpy.data.objects.remove(model.children[0])
+    active_crowd(scene).count = 1
+    (extra,) = populate(scene, active_crowd(scene))
+    assert any(text.startswith("Mannequin: It has no mesh") for text in extra.warnings)
+
+
 def test_a_hidden_directed_or_parented_original_gives_the_same_crowd(scene, model):
     OPS.populate()
     plain = hips_of(scene, armatures(scene), FRAMES)
@@ -206,6 +213,22 @@ def test_a_job_bakes_reports_and_labels_a_crowd_round_its_characters(tmp_path):
     assert len(armatures(bpy.context.scene)) == 2
     OPS.crowd_remove()
     assert len(bpy.data.armatures) == 1
+
+
+@pytest.mark.slow
+def test_a_job_chooses_among_the_armatures_of_a_model(scene, tmp_path):
+    for name in ("Ann", "Bob"):
+        add_mannequin(scene, name)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "two.blend"))
+    for chosen, status, said in (([], 2, "Add to 'armatures' one of"), (["Bob"], 0, "")):
+        crowd = {"count": 2, "models": ["two.blend"], "armatures": chosen}
+        (tmp_path / "job.json").write_text(
+            json.dumps({"version": 1, "output": "out.blend", "frames": [1, 2], "crowds": [crowd]})
+        )
+        done = command("bake", tmp_path / "job.json")
+        assert (done.returncode, said in done.stderr) == (status, True), done.stderr
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    assert {one.data.name for one in armatures(bpy.context.scene)} == {"Bob"}
 
 
 def test_a_crowd_saved_by_version_1_can_still_be_changed():
