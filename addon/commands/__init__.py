@@ -1,5 +1,6 @@
 """The command line. Only the modules that open scenes import Blender."""
 
+import signal
 from typing import Any
 
 _handles: list[Any] = []
@@ -28,4 +29,6 @@ def is_registered() -> bool:
 def _run(arguments: list[str]) -> int:
     from .cli import run
 
+    # Blender keeps Ctrl+C for cancelling a render, and would let a command run on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return run(arguments)

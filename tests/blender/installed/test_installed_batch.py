@@ -1,6 +1,8 @@
 """A batch whose workers are real Blenders. `make test-installed`."""
 
+import signal
 import subprocess
+import time
 
 import bpy
 
@@ -22,3 +24,16 @@ def test_a_batch_runs_in_blender_and_resumes(blender_executable, tmp_path):
     assert "2 takes: 2 baked." in batch("1-2")
     assert "3 takes: 1 baked, 2 already finished." in batch("1-3")
     assert (tmp_path / "walk_0003.labels.npz").exists()
+
+
+def test_ctrl_c_stops_a_command(blender_executable, tmp_path):
+    (tmp_path / "job.toml").write_text(JOB)
+    words = [bpy.app.binary_path or blender_executable, "-b", "-c", "gaitsmith", "batch"]
+    words += [tmp_path / "job.toml", "--seeds", "1-200", "--workers", "1"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as batch:
+        while batch.poll() is None and not any(tmp_path.glob("walk_*.blend")):
+            time.sleep(0.05)
+        batch.send_signal(signal.SIGINT)
+        assert "Interrupted." in batch.communicate(timeout=300)[1]
+    assert batch.returncode == 130
+    assert len(list(tmp_path.glob("walk_*.blend"))) < 200
