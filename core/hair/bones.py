@@ -13,6 +13,9 @@ from .options import HairOptions
 from .simulate import Work, portion, simulate
 from .track import Places, Track
 
+_NO_LENGTH = 0.02
+"""Of its chain's length. A bone that leads no further than this has no direction to swing."""
+
 
 @dataclass(frozen=True, eq=False)
 class RestPose:
@@ -24,13 +27,23 @@ class RestPose:
     lengths: Floats
     """(bones,) in each bone's own space."""
 
-    def points(self, chain: Chain, count: int) -> Floats:
-        """(count, 3) joints of a chain, the last one repeated."""
+    def joints(self, chain: Chain) -> Floats:
+        """(bones + 1, 3): each bone's head, and the chain's end."""
         last = chain.bones[-1]
         tail = self.matrices[last] @ [0, self.lengths[last], 0, 1]
         end = tail if chain.tip == NO_BONE else self.matrices[chain.tip, :, 3]
-        ends = [end[:3]] * (count - len(chain.bones))
-        return np.array([*self.matrices[list(chain.bones), :3, 3], *ends])
+        return np.array([*self.matrices[list(chain.bones), :3, 3], end[:3]])
+
+    def swinging(self, chain: Chain) -> list[int]:
+        """Which of a chain's bones are segments. VRoid starts a skirt with two on one spot."""
+        steps = np.linalg.norm(np.diff(self.joints(chain), axis=0), axis=1)
+        least = min(_NO_LENGTH * steps.sum(), steps.max() / 10)
+        return [index for index, step in enumerate(steps) if step >= least]
+
+    def points(self, chain: Chain, count: int) -> Floats:
+        """(count, 3) ends of a chain's segments, the last one repeated."""
+        starts = self.swinging(chain)
+        return self.joints(chain)[starts + [-1] * (count - len(starts))]
 
 
 def swing_chains(
@@ -52,7 +65,7 @@ def swing_chains(
     levels = 1 + max(chain.depth for chain in chains)
     for depth in range(levels):
         level = [chain for chain in chains if chain.depth == depth]
-        count = 1 + max(len(chain.bones) for chain in level)
+        count = 1 + max(len(rest.swinging(chain)) for chain in level)
         groom = np.array([rest.points(chain, count) for chain in level]).T
         parents = [rest.skeleton.bones[chain.bones[0]].parent for chain in level]
         roots = _roots(groom[:, 0], parents, changes, carriers)
@@ -61,14 +74,15 @@ def swing_chains(
         turns = al.multiply(roots.turns[:, :, None], sway.turns)
         points = sway.in_world(roots) if depth + 1 < levels else None
         for strand, chain in enumerate(level):
-            above = roots.turns[:, :, strand]
+            above, segments = roots.turns[:, :, strand], rest.swinging(chain)
             for index, bone in enumerate(chain.bones):
                 inherits = rest.skeleton.bones[bone].inherits_rotation
                 parent = above if inherits else carriers[NO_BONE].turns[..., 0]
-                above = turns[:, :, index, strand]
+                if index in segments:
+                    above = turns[:, :, segments.index(index), strand]
                 local[bone] = _in_bone(rest.matrices[bone], al.multiply(al.inverse(parent), above))
             if points is not None:
-                last = len(chain.bones) - 1
+                last = len(segments) - 1
                 shift = points[:, :, last, strand] - al.rotate(above, groom[:, last, strand, None])
                 carriers[chain.bones[-1]] = Places(shift[..., None], above[..., None])
     return local

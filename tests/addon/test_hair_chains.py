@@ -61,6 +61,18 @@ def test_bones_move_as_a_strand_of_the_same_shape_does(scene, mode):
     assert strand[-1, 2] < -0.3
 
 
+@pytest.mark.parametrize("doubled", [0, 2])
+def test_a_bone_on_the_same_spot_as_its_child_does_not_turn(scene, doubled):
+    joints = [*HANGING[: doubled + 1], np.add(HANGING[doubled], 1e-4), *HANGING[doubled + 1 :]]
+    rig, names = tipping_rig(scene, Tail=("Base.0", joints), Plain=("Base.0", HANGING))
+    add_empty(scene, "Ball", (0.02, 0.17, -0.2), (0.12,) * 3)
+    bake(scene, **QUICK, chains=["Tail.0", "Plain.0"], preset="skirt", colliders=["Ball"])
+    for frame in range(1, 13):
+        tip, plain = tails_at(scene, rig, ["Tail.4", "Plain.3"], frame)
+        assert rig.pose.bones[names[doubled]].matrix_basis.to_quaternion().angle < 1e-3
+        assert tip == pytest.approx(plain, abs=2e-3)
+
+
 @pytest.mark.parametrize("how", ["mirrored", "centimetres", "posed larger"])
 def test_scaled_rigs_hang_alike(scene, how):
     rig, names = tipping_rig(scene)
