@@ -20,6 +20,7 @@ from ...models.sets import add_floor
 from ..baking import Baked, key_motion
 from ..files import linked_files, open_scene, save_scene
 from ..hair import bake_job_hair
+from ..hair.editing import write_specs
 from ..preview import render_preview
 from ..ui import shots, solving
 from . import crowds
@@ -64,6 +65,7 @@ def produce(order: Order, progress: Progress) -> list[str]:
         roots = [motion.pose.root for motion in (*motions, *(one.act.motion for one in people))]
         _keep_ground(scene, job, roots, stage)
         _make_editable(scene, actors, bakes)
+        write_specs(scene, job.hair)
     else:
         crowds.strike_marks(scene, calls)
     scene.frame_set(scene.frame_start)

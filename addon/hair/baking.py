@@ -18,7 +18,7 @@ from .wearer import read_wearer
 
 def bake(scene: bpy.types.Scene, specs: Sequence[HairSpec]) -> Work[list[Report]]:
     """Each object changes only when its own bake is complete."""
-    targets = _targets(scene, specs)
+    targets = targets_of(scene, specs)
     reports = []
     for index, obj in enumerate(sorted(targets, key=lambda obj: obj.type == "CURVES")):
         own = targets[obj]
@@ -49,9 +49,10 @@ def _key(
     return report
 
 
-def _targets(
+def targets_of(
     scene: bpy.types.Scene, specs: Sequence[HairSpec]
 ) -> dict[bpy.types.Object, list[HairSpec]]:
+    """The objects that the specs name, each with its own specs."""
     targets: dict[bpy.types.Object, list[HairSpec]] = {}
     problems: list[str] = []
     for spec in specs:

@@ -27,7 +27,7 @@ KEY_BYTES = 72
 
 
 @dataclass(frozen=True)
-class _Group:
+class ChainGroup:
     """Parts that swing with the same options."""
 
     spec: int
@@ -51,7 +51,7 @@ def chain_channels(
     scene: bpy.types.Scene, wearer: Wearer, specs: Sequence[HairSpec], velocity: Point = (0, 0, 0)
 ) -> Work[tuple[Channels, Report]]:
     """Changes nothing. `velocity` is travel that the animation leaves out, in units a second."""
-    frames, groups = _common_frames(scene, wearer.armature, specs), _groups(wearer, specs)
+    frames, groups = _common_frames(scene, wearer.armature, specs), chain_groups(wearer, specs)
     roots = [root for group in groups for root in group.roots]
     found = yield from portion(_record(scene, wearer, specs, roots, velocity), 0, 0.15)
     turns: dict[int, Floats] = {}
@@ -130,7 +130,7 @@ def _common_frames(
     return frames_of(scene, specs[0])
 
 
-def _groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[_Group]:
+def chain_groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[ChainGroup]:
     """A part that several specs name belongs to the last."""
     skeleton, found = wearer.skeleton, wearer.roots
     owners: dict[int, int] = {}
@@ -156,7 +156,9 @@ def _groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[_Group]:
         if not owners.keys() & set(skeleton.ancestors(root)):
             options = specs[number].resolved(found.get(root, "ponytail"))
             members.setdefault((number, options), []).append(root)
-    return [_Group(number, tuple(roots), options) for (number, options), roots in members.items()]
+    return [
+        ChainGroup(number, tuple(roots), options) for (number, options), roots in members.items()
+    ]
 
 
 def _starts(wearer: Wearer, bone: int) -> list[int]:

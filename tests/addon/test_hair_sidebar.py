@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
+from gaitsmith.addon.commands.cli import run
+from gaitsmith.addon.files import open_scene, save_scene
 from gaitsmith.addon.hair.settings import read_specs
 from gaitsmith.core.hair.presets import load_preset, preset_names
 from gaitsmith.models.groom import add_groom
@@ -18,6 +20,7 @@ from support.grooms import (
     tails_at,
     turn_bone,
 )
+from support.jobs import write
 
 ops = bpy.ops.gaitsmith
 
@@ -69,6 +72,31 @@ def test_choosing_a_preset_sets_its_options(scene, preset):
     found = vars(read_specs(groom)[0].resolved())
     for name, value in vars(load_preset(preset)).items():
         assert found[name] == pytest.approx(value)
+
+
+def test_a_jobs_hair_is_the_same_when_baked_again_from_the_sidebar(scene, tmp_path):
+    armature, names = dressed_mannequin(scene)
+    groom = add_groom(armature, strands=12, points=6)
+    add_empty(scene, "Ball", (0, 0.45, 1.35), (0.2,) * 3)
+    rig_name, groom_name = armature.name, groom.name
+    save_scene(tmp_path / "set.blend")
+    windy = {"wind": [0, 9, 0], "preroll": 0, "colliders": ["Ball"]}
+    tables = [
+        {"armature": rig_name, **windy},
+        {"armature": rig_name, "chains": ["skirt"], "preset": "tail", **windy},
+        {"object": groom_name, "guides": 5, "frames": [1, 6], "resets": [3], **windy},
+    ]
+    top = {"scene": "set.blend", "frames": [1, 8], "hair": tables}
+    assert run(["bake", str(write(tmp_path / "job.json", {"armature": rig_name}, **top))]) == 0
+    scene = open_scene(tmp_path / "job.blend")
+    armature, groom = scene.objects[rig_name], scene.objects[groom_name]
+    chains, strands = tails_at(scene, armature, names, 8), points_at(scene, groom, 6)
+    for obj in (armature, groom):
+        activate(obj)
+        ops.hair_bake()
+    assert [group.preset for group in armature.gaitsmith_hair.groups] == ["ponytail", "tail"]
+    assert tails_at(scene, armature, names, 8) == pytest.approx(chains, abs=1e-3)
+    assert points_at(scene, groom, 6) == pytest.approx(strands, abs=1e-3)
 
 
 def test_lists_take_the_selection(scene):
