@@ -24,20 +24,22 @@ def run(options: argparse.Namespace) -> int:
     with working(options.verbose):
         start_blender()
         from ..files import open_scene
-        from ..rigs import describe, read_rig
+        from ..rigs import character_meshes, describe, read_rig
         from .casting import find_object, noting
 
         objects = list(open_scene(model).objects)
         armatures = [obj for obj in objects if obj.type == "ARMATURE"]
+        # What is printed last stays on the screen: the character, and not its metarig.
+        armatures.sort(key=lambda armature: bool(character_meshes(armature)))
         if options.armature:
             armatures = [find_object(objects, options.armature, "ARMATURE")]
         descriptions, usable = [describe(armature) for armature in armatures], False
         for armature in armatures:
             with noting(problems):
                 usable |= bool(read_rig(armature))
-    say(*descriptions)
     if not armatures:
         raise InputError(f"'{model.name}' has no armature. Rig it, or export its skeleton too.")
+    say("\n\n".join(descriptions))
     if not usable:
         raise InputError(*problems)
     return 0

@@ -30,6 +30,8 @@ class Studio:
         shown = set(_rendered(self.source.view_layers[0].layer_collection))
         for each in shown - set(self.scene.objects):
             self.scene.collection.objects.link(each)
+        if _has_pictures():
+            self.scene.display.shading.color_type = "TEXTURE"
         skins = {mesh for armature in armatures for mesh in character_meshes(armature)}
         if not any(each.type == "MESH" or each.is_instancer for each in shown - skins):
             self._lay_floor(subjects)
@@ -77,6 +79,18 @@ class Studio:
         with tempfile.TemporaryDirectory() as folder:
             self._render(first, last, Path(folder) / "preview.mp4")
             shutil.copyfile(render.filepath, path)
+
+
+def _has_pictures() -> bool:
+    """Whether there are textures and none is missing, which Workbench would paint magenta."""
+    found = [
+        bool(image.packed_file)
+        or image.source != "FILE"
+        or Path(bpy.path.abspath(image.filepath, library=image.library)).is_file()
+        for image in bpy.data.images
+        if image.users and image.source != "VIEWER"
+    ]
+    return bool(found) and all(found)
 
 
 def _rendered(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:

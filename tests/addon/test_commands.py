@@ -216,6 +216,7 @@ def test_inspect_shows_the_mapping_and_refuses_a_stick(files, capfd):
     assert run(["inspect", str(files / "set.blend")]) == 0
     shown = capfd.readouterr().out
     assert all(word in shown for word in ("Hero", "Stick", "thigh.L", "mixamorig:LeftUpLeg"))
+    assert shown.index("Armature 'Stick'") < shown.index("\n\nArmature 'Hero'")
     assert run(["inspect", str(files / "set.blend"), "--armature", "Stick"]) == 2
 
 

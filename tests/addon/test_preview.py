@@ -34,6 +34,24 @@ def figures(path, rows, columns):
     return (pixels[..., 0] > pixels[..., 2] + 0.15).transpose(0, 2, 1, 3)[::-1]
 
 
+@pytest.mark.parametrize("missing", [False, True])
+def test_textures_show_unless_one_is_missing(scene, tmp_path, missing):
+    armature = add_mannequin(scene)
+    skin, image = armature.children[0].data, bpy.data.images.new("Red", 2, 2)
+    image.generated_color = (1, 0, 0, 1)
+    if missing:
+        image.source, image.filepath = "FILE", str(tmp_path / "gone.png")
+    skin.uv_layers.new()
+    for material in skin.materials:
+        material.diffuse_color, material.use_nodes = (0, 0, 1, 1), True
+        nodes = material.node_tree.nodes
+        nodes.active = nodes.new("ShaderNodeTexImage")
+        nodes.active.image = image
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[1], views=["front"], size=TILE)
+    pixels = np.reshape(bpy.data.images.load(str(tmp_path / "a.png")).pixels[:], (-1, 4))
+    assert ((pixels[:, 0] > pixels[:, 1] + 0.3).sum() > 100) != missing
+
+
 def state(scene):
     kinds = ("scenes", "objects", "meshes", "materials", "cameras", "worlds", "actions", "images")
     names = {kind: getattr(bpy.data, kind).keys() for kind in kinds}
