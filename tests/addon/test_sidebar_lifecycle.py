@@ -7,6 +7,7 @@ import gaitsmith
 from gaitsmith.addon import keys
 from gaitsmith.addon.ui import characters, live, shots
 from gaitsmith.models import sets
+from support import undoing
 from support.directing import add_curve, add_hero, add_object, catch_up, hips, select, track
 from support.strings import registered
 
@@ -124,10 +125,17 @@ def test_every_operator_can_be_undone_and_redone(scene, tmp_path):
         assert state() == after, name
 
 
+@pytest.mark.parametrize("run", undoing.RUNS)
+def test_the_operators_of_every_feature_can_be_undone_and_redone(run, tmp_path):
+    undoing.check_undo(run, tmp_path)
+
+
 def test_every_operator_that_changes_the_file_has_undo():
-    ours = [kind for kind in registered() if kind.__module__.startswith("gaitsmith.addon.ui.op")]
-    assert [kind.bl_idname for kind in ours if "UNDO" not in kind.bl_options] == [
-        "gaitsmith.job_export"
+    ours = [kind for kind in registered() if issubclass(kind, bpy.types.Operator)]
+    assert sorted(kind.bl_idname for kind in ours if "UNDO" not in kind.bl_options) == [
+        "gaitsmith.clips_export",
+        "gaitsmith.job_export",
+        "gaitsmith.rig_save",
     ]
 
 

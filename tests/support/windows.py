@@ -16,7 +16,7 @@ SCRIPTS = checkout.ROOT / "tests" / "blender" / "window"
 def run_window(script, folder, names=(), size=(900, 600), timeout=600):
     """How each of the script's scenes ended ("" if well), and all that Blender printed."""
     width, height = size
-    paths = [str(SCRIPTS), str(checkout.expose())]
+    paths = [str(SCRIPTS), str(SCRIPTS.parents[1]), str(checkout.expose())]
     command = [
         *("xvfb-run", "-a", "-s", f"-screen 0 {width}x{height}x24 -nocursor -fbdir {folder}"),
         *("timeout", str(timeout), "blender", "--factory-startup", "--enable-event-simulate"),
