@@ -81,37 +81,53 @@ class Clip:
     def closed(self) -> "Clip":
         """A loop, with what little gap there was spread over the whole cycle."""
         shares = np.linspace(0, 1, self.frames + 1)
-        return replace(self._drawn(-1, self.pose, shares), loop=True)
+        return replace(self._drawn(-1, self.pose, shares, [shares, shares]), loop=True)
 
     def starting_as(self, other: "Clip", frames: float) -> "Clip":
-        """Begin in another clip's first pose, and leave it over some frames."""
-        return self._drawn(0, other.pose, self._fade(frames)[::-1])
+        """Begin in another clip's first pose, and leave it over some frames.
+
+        A foot that begins in the air makes its change before it lands.
+        """
+        firsts = (next((cue for cue in self.cues if cue.side == side), None) for side in SIDES)
+        aloft = (c.frame if c and c.kind == "footstep" and c.frame >= 1 else frames for c in firsts)
+        feet = [self._fade(min(span, frames))[::-1] for span in aloft]
+        return self._drawn(0, other.pose, self._fade(frames)[::-1], feet)
 
     def ending_as(self, other: "Clip", frames: float) -> "Clip":
-        """End in another clip's first pose."""
-        return self._drawn(-1, other.pose, self._fade(frames))
+        """End in another clip's first pose. A foot that ends in the air changes once it lifts."""
+        lasts = (next((cue for cue in self.cues[::-1] if cue.side == side), None) for side in SIDES)
+        aloft = (self.frames - c.frame if c and c.kind == "foot_up" else frames for c in lasts)
+        feet = [self._fade(min(span, frames)) for span in aloft]
+        return self._drawn(-1, other.pose, self._fade(frames), feet)
 
     def _fade(self, frames: float) -> Floats:
         span = min(max(frames, 1), self.frames)
         share = np.clip((np.arange(self.frames + 1) - self.frames) / span + 1, 0, 1)
         return np.asarray(share**2 * (3 - 2 * share))
 
-    def _drawn(self, frame: int, target: Pose, shares: Floats) -> "Clip":
+    def _drawn(self, frame: int, target: Pose, shares: Floats, feet: list[Floats]) -> "Clip":
         """Add shares of the difference between one frame and the first of `target`."""
 
-        def drawn(own: Floats, wanted: Floats) -> Floats:
-            return np.asarray(own + np.multiply.outer(shares, wanted[0] - own[frame]))
+        def drawn(own: Floats, wanted: Floats, by: Floats = shares) -> Floats:
+            return np.asarray(own + np.multiply.outer(by, wanted[0] - own[frame]))
 
-        left, _, right = np.linalg.svd(drawn(self.pose.rotations, target.rotations))
+        own, by_side = self.pose, dict(zip(SIDES, feet, strict=True))
+        by_role = {f"{part}.{side}": by_side[side] for part in ("foot", "toe") for side in SIDES}
+        turns = [
+            drawn(own.rotation(role), target.rotation(role), by_role.get(role, shares))
+            for role in own.body.roles
+        ]
+        left, _, right = np.linalg.svd(np.stack(turns, axis=1))
         pose = replace(
-            self.pose,
-            hips=drawn(self.pose.hips, target.hips),
+            own,
+            hips=drawn(own.hips, target.hips),
             rotations=left @ right,
-            finger_curl=drawn(self.pose.finger_curl, target.finger_curl),
+            finger_curl=drawn(own.finger_curl, target.finger_curl),
         )
-        own, wanted = self.pose.positions(), target.positions()
-        for side in SIDES:
-            _reach(pose, side, drawn(own[f"foot.{side}"], wanted[f"foot.{side}"]), shares % 1 > 0)
+        places, wanted = own.positions(), target.positions()
+        for side, by in by_side.items():
+            ankles = drawn(places[f"foot.{side}"], wanted[f"foot.{side}"], by)
+            _reach(pose, side, ankles, shares % 1 > 0)
         return replace(self, pose=pose)
 
 

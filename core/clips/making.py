@@ -28,9 +28,9 @@ def make_clips(
     }
 
     @cache
-    def metre(gait: str) -> Metre:
+    def metres(gait: str) -> dict[Way, Metre]:
         family = (way for name, way in ways.items() if clips.clips[name].gait == gait)
-        return strides.metre_for(studio, list(dict.fromkeys(family)))
+        return strides.metres_for(studio, list(dict.fromkeys(family)))
 
     @cache
     def jump(height: float | None) -> dict[str, Clip]:
@@ -39,7 +39,7 @@ def make_clips(
     def make(name: str, spec: ClipSpec) -> Clip:
         crouch = clips.gait_of(spec).crouch
         if name in ways:
-            return _TRAVELLING[spec.do](studio, ways[name], metre(spec.gait))
+            return _TRAVELLING[spec.do](studio, ways[name], metres(spec.gait)[ways[name]])
         if spec.do == "stand":
             return standing.stand(studio, crouch)
         if spec.do == "turn":

@@ -21,8 +21,10 @@ _STEADYING = 200
 _CRUISE = 3 * _STEADYING
 _FASTEST_WALK, _FASTEST = 2.4, 12.0
 """m/s of the reference body. Past the first, a gait that should walk breaks into a run."""
-_LONGEST_STEP = 1.2
+_LONGEST_STEP = 1.35
 """How much longer than it would like a clip may step, to keep time with its family."""
+_HURRY = 1.08
+"""How much a family may quicken its steps, so that more of its clips last equally long."""
 _FEWEST_FRAMES = 4
 _BRAKING = (0.15, 0.25, 0.35, 0.45, 0.55, 0.65)
 """Shares of a stride into a stop at which it may begin to brake."""
@@ -47,12 +49,14 @@ class Way:
 
 @dataclass(frozen=True)
 class Metre:
-    """The timing that a family shares."""
+    """The timing of a stride."""
 
     frames: int
     """Of one stride, which is two steps."""
+    period: int
+    """The ticks that it is solved in."""
     duty: float | None
-    """The share of a stride that a foot is down; None leaves it to each clip."""
+    """The share of a stride that a foot is down; None leaves it to the solver."""
 
 
 def usual_speed(studio: Studio, gait: GaitSpec) -> float:
@@ -68,18 +72,44 @@ def breaks_into_run(studio: Studio, way: Way) -> bool:
     return not way.gait.run and studio.space.speed(way.speed) > _FASTEST_WALK
 
 
-def metre_for(studio: Studio, family: Sequence[Way]) -> Metre:
-    """The timing of the clip that goes most nearly forward, hurried as far as the others need."""
+def metres_for(studio: Studio, family: Sequence[Way]) -> dict[Way, Metre]:
+    """The timing of the clip that goes most nearly forward, for all that can step as far.
+
+    Any other takes a shorter stride, with its contacts at the same shares of it.
+    """
     lead = min(family, key=lambda way: way.unit[1])
-    cadences = {way: _Trip(studio, way).steady()[0] for way in family}
-    cadence = max(cadences[lead], max(cadences.values()) / _LONGEST_STEP)
-    longest = max(round(2 * RATE / cadence / studio.frame), _FEWEST_FRAMES)
-    # A step that the legs cannot reach is cut short by the solver, and would miss its frame.
+    usual = {way: _stride_frames(studio, way) for way in family}
+
+    def following(frames: int) -> dict[Way, Metre]:
+        shared = _fitted(studio, lead, frames, None)
+        wanted = {
+            way: shared.frames if shared.frames <= own * _LONGEST_STEP else own
+            for way, own in usual.items()
+        }
+        return {way: _fitted(studio, way, wanted[way], shared.duty) for way in family}
+
+    metres = following(usual[lead])
+    near = [one.frames for one in metres.values() if one.frames * _HURRY >= metres[lead].frames]
+    return metres if min(near) == metres[lead].frames else following(min(near))
+
+
+def _stride_frames(studio: Studio, way: Way) -> int:
+    return max(round(2 * RATE / _Trip(studio, way).steady()[0] / studio.frame), _FEWEST_FRAMES)
+
+
+def _fitted(studio: Studio, way: Way, longest: int, duty: float | None) -> Metre:
+    """A step that the legs cannot reach is cut short by the solver, and would miss its frame."""
     for frames in range(longest, max(longest // 2, _FEWEST_FRAMES - 1), -max(longest // 20, 1)):
-        trip = _Trip(studio, lead, Metre(frames, None))
-        # Feet lift on whole ticks, as they land on them.
-        metre = Metre(frames, (round(trip.steady()[1] * trip.period) + 1e-3) / trip.period)
-        if all(_Trip(studio, way, metre).keeps_time() for way in family):
+        # Feet lift on whole ticks, as they land on them, or else as soon after one as can be.
+        period, share = studio.period(frames), duty
+        if share is None:
+            usual = _Trip(studio, way, Metre(frames, period, None)).steady()[1]
+            share = (round(usual * period) + 1e-3) / period
+        elif share * period % 1 > 0.01:
+            period = min((share * ticks % 1, ticks) for ticks in (period - 2, period, period + 2))[
+                1
+            ]
+        if _Trip(studio, way, metre := Metre(frames, period, share)).keeps_time():
             return metre
     raise InputError(
         f"No stride of whole frames at {studio.stage.fps:g} fps suits its speeds. Raise the fps, "
@@ -138,7 +168,7 @@ class _Trip:
                 f"{way.speed:g} m/s is too fast for legs of this length. Use at most "
                 f"{space.real_speed(_FASTEST):.3g}, or check the model's scale."
             )
-        self.period = studio.period(metre.frames) if metre else 0
+        self.period = metre.period if metre else 0
         """Ticks in a stride, where it has a metre."""
         speed *= metre.frames * studio.frame / self.period if metre else 1
         self.performance = performance = studio.performance(**_manner(studio, way, speed))

@@ -76,7 +76,7 @@ class Studio:
 
         Only steps of whole ticks repeat exactly. The change of pace is a few hundredths.
         """
-        return 2 * max(round(frames * self.frame / 2), 1)
+        return 2 * max(round(frames * self.frame / 2), 2)
 
 
 def onward(start: float, end: float, frame: float) -> Floats:
@@ -101,17 +101,20 @@ def cycle(performance: Performance, ticks: Floats, stride: Floats) -> Clip:
     pose = performance.pose(ticks)[0]
     line = np.outer(np.linspace(0, 1, len(ticks)), stride)
     clip = Clip.along(pose, line + (pose.root - line)[:-1].mean(axis=0), np.zeros(len(ticks)))
-    return replace(clip, cues=cues_of(performance, ticks))
+    return replace(clip, cues=cues_of(performance, ticks, exact=True))
 
 
-def cues_of(performance: Performance, ticks: Floats) -> tuple[Cue, ...]:
-    """What the feet do from the first moment until just before the last."""
+def cues_of(performance: Performance, ticks: Floats, exact: bool = False) -> tuple[Cue, ...]:
+    """What the feet do from the first moment until just before the last.
+
+    Unless `exact`, a rest spans whole ticks: between those the foot is still arriving or leaving.
+    """
     found = [
         cue
         for one in performance.prints
         for cue in (
-            Cue(one.down, "footstep", SIDES[one.side]),
-            Cue(one.up, "foot_up", SIDES[one.side]),
+            Cue(one.down if exact else np.ceil(one.down), "footstep", SIDES[one.side]),
+            Cue(one.up if exact else np.floor(one.up), "foot_up", SIDES[one.side]),
         )
     ]
     for leap in performance.actor.track.leaps:

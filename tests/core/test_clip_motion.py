@@ -31,6 +31,10 @@ def joints(clip, root_motion=True):
     return np.stack(list(clip.played(root_motion).positions().values()), axis=1)
 
 
+def phases(clip):
+    return [cue.frame / clip.frames for cue in clip.cues]
+
+
 def creep(clip, body):
     """The furthest that a foot creeps in one rest, by the stillest of its heel, ball and tip."""
     pose, worst = clip.played(True), 0.0
@@ -63,18 +67,24 @@ def test_loops_end_as_they_begin_and_as_smoothly_as_they_go_on(made):
 
 
 @pytest.mark.parametrize(("gait", "speed"), [("walk", 1.5), ("run", 4.0)])
-def test_a_family_shares_its_length_and_contacts_and_goes_exactly_as_asked(made, gait, speed):
+def test_a_family_shares_its_contacts_and_goes_exactly_as_asked(made, gait, speed):
     family = {n: made[n] for n, s in SET.clips.items() if (s.do, s.gait) == ("move", gait)}
     forward = family[f"{gait}_forward"]
     assert len(family) == 8
     for name, clip in family.items():
-        assert clip.frames == forward.frames
         assert clip.cues[0] == (0, "footstep", "L")
-        assert [cue.frame for cue in clip.cues] == pytest.approx([c.frame for c in forward.cues])
+        assert phases(clip) == pytest.approx(phases(forward), abs=1e-4)
         angle = np.radians(SET.clips[name].direction)
         step = np.array([np.sin(angle), -np.cos(angle), 0]) * speed / SET.fps
         assert np.abs(np.diff(clip.root, axis=0) - step).max() < 1e-12
         assert np.ptp(clip.pose.hips, axis=0)[[0, 2]].min() > 0.001
+
+
+def test_a_family_lasts_as_long_as_its_forward_clip_and_hardly_hurries_that(made):
+    usual = make_clips(BODY, read_set(), [name for name in SET.clips if "ward" in name])[0]
+    assert len({(name[:3], clip.frames) for name, clip in usual.items()}) == 2
+    alone = replace(SET, clips={"run_forward": SET.clips["run_forward"]})
+    assert made["run_forward"].frames > 0.92 * make_clips(BODY, alone)[0]["run_forward"].frames
 
 
 def test_feet_rest_while_their_cues_say_so(made):
@@ -175,5 +185,5 @@ def test_any_body_speed_and_direction_gives_an_exact_loop(height, pace, directio
     clips = ClipSet(specs, {"g": GaitSpec(speed, run=pace > 2)}, fps)
     a, b = make_clips(body, replace(clips, style=Shot(preset=preset)))[0].values()
     assert np.linalg.norm(a.root[-1]) * fps / a.frames == pytest.approx(speed, rel=1e-12)
-    assert [cue.frame for cue in a.cues] == pytest.approx([cue.frame for cue in b.cues], abs=0.01)
+    assert phases(a) == pytest.approx(phases(b), abs=1e-3)
     assert max(creep(a, body), creep(b, body)) < 0.006 * body.leg
