@@ -21,7 +21,7 @@ MOST_POINTS = 100_000
 FURTHEST = 1e9
 """Scene units from the origin."""
 
-ONE_AT_MOST = {
+ONE_AT_MOST: dict[str, list[tuple[str, ...]]] = {
     "wait": [("seconds", "until_frame")],
     "move_to": [("speed", "arrive_frame")],
     "follow": [("speed", "arrive_frame"), ("object", "points")],

@@ -47,7 +47,7 @@ def sole_points(pose: Pose, bones: Mapping[str, Floats], side: str) -> Floats:
     toe = f"toe.{side}" if f"toe.{side}" in bones else foot
     ball = body.ball if toe == foot else float((body.joints[foot] - body.joints[toe])[1])
     solved, points = pose.positions(), []
-    for role, ahead in ((foot, -body.heel), (foot, ball), (toe, body.tip)):
+    for role, ahead in ((foot, -body.heel), (toe, ball), (toe, body.tip)):
         neutral = body.joints[foot] - (0, ahead, body.ankle_height[SIDES.index(side)])
         first = solved[role][0] + pose.rotation(role)[0] @ (neutral - body.joints[role])
         points.append((bones[role] @ np.linalg.solve(bones[role][0], [*first, 1]))[:, :3])

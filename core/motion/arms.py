@@ -22,11 +22,13 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
     drifts = np.array([gait.drifts["left_arm"], gait.drifts["right_arm"]])
     size = rhythm.stepping * (1 + 0.3 * crouch) * (1 - 1.6 * gait.backward) * (1 + 0.12 * drifts)
     grown = rhythm.pace**1.6 + 0.12 * ease(rhythm.pace, 0, 0.3) * (1 - clamp(rhythm.pace))
-    grown = mix(grown, np.maximum(grown, 0.5), np.abs(gait.climb))
+    grown = mix(grown, np.maximum(grown, 0.65), np.abs(gait.climb))
     # With the chest turned from the hips, a full swing would go through a thigh.
     askew = ease(np.abs(gait.travel.heading - gait.stance_heading), 0.1, 0.9)
     size *= 1 - 0.45 * askew
-    swing = size * mix(params.arm_swing * grown, params.run_arm_swing, run)
+    swing = size * mix(
+        params.arm_swing * grown, params.run_arm_swing * (1 - 0.15 * gait.sprint), run
+    )
     closing = size * mix(
         1.2 * params.elbow_swing_bend * grown, 1.35 * params.run_elbow_swing_bend, run
     )
@@ -43,7 +45,7 @@ def arms_of(actor: Actor, gait: Gait, rhythm: Rhythm, trunk: Trunk) -> dict[str,
     bend = (
         bend
         + closing * SIGNS * rhythm.wave(mix(0.49, 0.26, run), 4)
-        + np.abs(closing) * mix(0.4, 0.7, run)
+        + np.abs(closing) * mix(0.4, 0.7 + 0.45 * rhythm.wave(0.32, 4, 2), run)
     )
 
     def follow(drives: Floats, frequency: Floats, damping: Floats | float = 0.7) -> Floats:

@@ -20,7 +20,7 @@ _WEIGHT_SHIFT = 7
 _FURTHEST_BEHIND = 0.64
 _FURTHEST_AHEAD = 0.42
 _WIDE_OPEN = math.radians(60)
-_MOST_OPEN, _MOST_CLOSED = math.radians(138), math.radians(92)
+_MOST_OPEN, _MOST_CLOSED = math.radians(138), math.radians(55)
 """How far a foot may land turned away from the other, and towards it."""
 
 
@@ -250,10 +250,10 @@ class Stepper:
         gap = min(1.3 * gait.half_width[self._index(down)], 0.11) - 0.5 * max(
             abs(apart.imag) - 0.3, 0
         )
-        last = not gait.stirring[self._index(over)] and abs(apart) > 0.1
+        last = not gait.stirring[self._index(over)] and abs(apart) > 0.08
         at += outward * max(gap - apart.real, 0.0) * (not last)
         opening = sign * (gait.yaws[side, self._index(over)] - other.yaw)
-        yaw = other.yaw + sign * min(max(opening, -_MOST_CLOSED), _MOST_OPEN)
+        yaw = other.yaw + sign * min(max(opening, -_MOST_CLOSED * (1 + 0.3 * last)), _MOST_OPEN)
         push = push_apart(self._body, side, (at, yaw), (other.planned, other.yaw))
         # A close fit is better than one more step.
         at += push * (not last or abs(push) > 0.07)

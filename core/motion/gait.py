@@ -12,10 +12,12 @@ from .signals import RATE, clamp, drift, ease, mix, padded, rate_of, saturate, s
 from .track import Travel
 from .tuning import Params
 
+_USUAL_RUN = 3.0
+"""m/s at which a run's cadence and step length are stated."""
 _TOE_OUT = math.radians(5)
 _TALLEST_STEP = 0.2
 _WIDEST_SIDESTEP = 0.27
-_LONGEST_RUNNING_STANCE = 0.64
+_LONGEST_RUNNING_STANCE = 0.67
 """Metres that the body passes over a running foot; people keep this nearly whatever their speed."""
 DRIFTS = ("cadence", "lean", "gaze", "nod", "left_arm", "right_arm", "weight")
 
@@ -32,6 +34,8 @@ class Gait:
     """Acceleration as left + i·back of the legs, in m/s²."""
     run: Floats
     """0 walks and 1 runs."""
+    sprint: Floats
+    """0 at a jog and 1 at a fast run."""
     crouch: Floats
     climb: Floats
     cadence: Floats
@@ -90,6 +94,8 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
     grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (
         1 - np.abs(climb)
     )
+    # Hurrying on stairs means quicker steps, each on its own tread.
+    cadence = np.maximum(cadence, np.minimum(np.abs(climb) * speed / 0.36, 3.2))
     # Downhill, steps are quick and land close; uphill, the foot reaches ahead to pull.
     cadence *= 1 + 0.45 * clamp(-grade) * (1 - run)
     # A step that climbed more than a stair would leave the hips down with the trailing leg.
@@ -112,7 +118,7 @@ def gait_over(actor: Actor, start: int, end: int) -> Gait:
         (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0) > 1e-5, False
     )
     return Gait(
-        ticks, params, travel, speed, push, run, crouch, climb, cadence, duty, lead, heading,
+        ticks, params, travel, speed, push, run, ease(speed, 2.5, 4.4), crouch, climb, cadence, duty, lead, heading,
         backward, stirring, half_width, places, yaws, drifts,
     )  # fmt: skip
 
@@ -132,8 +138,11 @@ def _cadence(
     shorter = 1 - 0.25 * backward
     walking = params.step_frequency * np.sqrt(speed / params.walk_speed)
     walking = np.maximum(walking, speed / (params.step_length * shorter))
-    running = params.run_step_frequency * (speed / params.run_speed) ** 0.22
-    running = np.maximum(running, speed / (params.run_step_length * shorter))
+    # Runners gain speed by longer steps far more than by quicker ones (CMU database).
+    faster = speed / _USUAL_RUN
+    running = 0.935 * params.run_step_frequency * faster**0.22
+    longest = params.run_step_length * shorter * np.sqrt(np.maximum(faster, 1.0))
+    running = np.maximum(running, speed / longest)
     # A foot lands every other step. Turns faster than steering allows take no more steps for it.
     for_turn = 2 * np.minimum(turning, params.turn_speed) / params.max_turn_per_step
     least = np.maximum(np.maximum(for_turn, sideways / _WIDEST_SIDESTEP), params.min_step_frequency)
@@ -145,14 +154,16 @@ def _stance(
 ) -> tuple[Floats, Floats]:
     walking = params.duty_factor + 0.11 * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
     walking -= 0.06 * clamp(-climb)
-    within_reach = 0.76 * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
+    within_reach = (
+        _LONGEST_RUNNING_STANCE * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
+    )
     duty = mix(walking, np.minimum(params.run_duty_factor, within_reach), run)
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
     # A stroller keeps the body further behind the front foot.
     lead *= 1 + 0.1 * clamp(1 - speed / 1.3)
     lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
-    return duty, duty * lead * mix(1.03, 1.0, run)
+    return duty, duty * lead * mix(1.03, 0.97, run)
 
 
 def phase_of(gait: Gait) -> Floats:

@@ -16,6 +16,8 @@ from .space import flat, raised
 from .stance import Foot, Stances
 
 _STRAIGHTEST = math.radians(6)
+_BOUNCE_AT = 0.388
+"""The share of a stride at which a runner's hips are highest."""
 _GIVING = (0.3, 0.12)
 """Radians that a knee has given by the time its foot leaves, walking and running."""
 # The knee through a walking stance, as shares of a stride (Bovi et al. 2011).
@@ -71,7 +73,11 @@ def pelvis_of(actor: Actor, gait: Gait, stances: Stances, feet: Foot, rhythm: Rh
     params, run = gait.params, gait.run
     idle = (1 - rhythm.stepping) * ease(gait.ticks, 0, 90) * gait.drifts["weight"]
     size = rhythm.stepping * ease(rhythm.pace, -0.25, 0.6)
-    turn = mix(0.85 * rhythm.wave(0.10, 5), 0.6 * rhythm.wave(0.66, 5), run)
+    turn = mix(
+        0.85 * rhythm.wave(0.10, 5),
+        mix(0.55, 1.2, gait.sprint) * rhythm.wave(mix(0.72, 0.54, gait.sprint), 5),
+        run,
+    )
     roll = 0.8 * rhythm.wave(0.14, 5) + 0.42 * (1 - run) * rhythm.wave(0.165, 5, 3)
     rock = params.pelvis_tilt_swing * 0.8 * rhythm.wave(0.0, 5, 2) * size * clamp(rhythm.pace)
     drives = (
@@ -183,9 +189,9 @@ def _height(
     by_knees = legs.foreseen(legs.held_at(knee) - ground, mix(1.2, 5.0, run))
     by_knees = np.minimum(by_knees, standing + 0.02 * ease(rhythm.pace, 0.1, 0.5))
     by_knees = mix(smooth(by_knees, 6), smooth(by_knees, 20) - 0.012, np.abs(gait.climb))
-    bounce = 1.55 * params.run_bounce * (1 + rhythm.wave(0.386, harmonic=2))
-    bounce *= np.minimum(1.0, (2.9 / gait.cadence) ** 2)
-    above = mix(by_knees, standing - 1.2 * params.run_crouch + bounce, run)
+    bounce = 1.45 * params.run_bounce * (1 + rhythm.wave(_BOUNCE_AT, harmonic=2))
+    bounce *= np.minimum(1.0, (2.9 / smooth(gait.cadence, 12)) ** 2)
+    above = mix(by_knees, standing - params.run_crouch + bounce, run)
     sunk = np.minimum(params.crouch_depth * gait.crouch, 0.56)
     height = ground + mix(above, standing - 0.005, ease(sunk, 0.0, 0.12)) - sunk
     reach = legs.held_at(straightest)
@@ -199,4 +205,4 @@ def _height(
             timed = replace(leap, start=start)
             span, heights = hip_heights(timed, gait.ticks, height, standing, pushing)
             height[span], landed = heights, leap.land
-    return height if pushing is None else height - cover(height - reach.min(axis=0), 4)
+    return np.asarray(height if pushing is None else height - cover(height - reach.min(axis=0), 4))

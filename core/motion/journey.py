@@ -162,7 +162,7 @@ class Journey:
             mean = metres * RATE / max(tick - self._start, 1)
             need = (
                 f"{space.real_speed(mean):.1f} m/s on average since setting off, more than its "
-                "starts, turns and set speeds allow"
+                "starts, turns, stairs and set speeds allow"
             )
             remedy = "acceleration, deceleration, turn_speed and run_speed"
             if arrival(30.0) <= tick:

@@ -136,7 +136,7 @@ class Performance:
     def _recent(self, tick: float) -> list[Print]:
         """The prints that matter from a tick on."""
         first = bisect.bisect(self.prints, tick, key=lambda one: one.lifted)
-        sides = set()
+        sides: set[int] = set()
         while first > 0 and (len(sides) < 2 or self.prints[first - 1].up > tick - 60):
             first -= 1
             if self.prints[first].down <= tick:

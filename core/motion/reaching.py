@@ -64,7 +64,8 @@ def reach_out(body: Body, channels: Channels, turns: Turns, side: int, frames: I
     free = -lengths[0] * upper[..., 2] - lengths[1] * forearm[..., 2]
     # The hand comes in from off the surface, on a slightly bowed path.
     reach = mix(free, wrist - shoulder, weight)
-    arc = mix(*(np.sqrt(dot(end, end)) for end in (free, wrist - shoulder)), weight)
+    near, far = (np.sqrt(dot(end, end)) for end in (free, wrist - shoulder))
+    arc = mix(near, far, weight)
     reach = mix(reach, arc * unit(reach), 0.5) + 0.16 * weight * (1 - weight) * normal
     reach = _within(
         reach, mix(1.0, FULL_REACH, weight) * sum(lengths), 0.012 * weight * sum(lengths)

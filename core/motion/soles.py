@@ -8,7 +8,7 @@ from ..body import Body
 Spot: TypeAlias = tuple[complex, float]
 """The place below an ankle, and the foot's yaw."""
 
-_FURTHEST = 0.14
+_FURTHEST = 0.2
 """Metres; feet too large to be parted by this are left to overlap."""
 
 
@@ -20,16 +20,16 @@ def push_apart(body: Body, side: int, own: Spot, other: Spot) -> complex:
     for _ in range(2):
         move += _intrusion(body, side, (own[0] + move, own[1]), other, 0.05)
         move -= _intrusion(body, 1 - side, other, (own[0] + move, own[1]), 0.05)
-    return _limited(move)
+    return _limited(body, move)
 
 
 def make_way(body: Body, side: int, own: Spot, coming: Spot) -> complex:
     """The move that takes a foot out of the lane in which the other will land."""
-    return _limited(_intrusion(body, side, own, coming, 2.0))
+    return _limited(body, _intrusion(body, side, own, coming, 2.0))
 
 
-def _limited(move: complex) -> complex:
-    return move * min(1.0, _FURTHEST / (abs(move) + 1e-9))
+def _limited(body: Body, move: complex) -> complex:
+    return move * min(1.0, _FURTHEST * min(1.0, 0.26 / body.tip) ** 2 / (abs(move) + 1e-9))
 
 
 def _intrusion(body: Body, side: int, own: Spot, other: Spot, fading: float) -> complex:

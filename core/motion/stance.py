@@ -150,6 +150,7 @@ class Stances:
             np.maximum(pick(params.jump_toe_off, index), lift * stride * (behind > 0.2)),
             lift * stride,
         )
+        self._run = run
         self.lift = lift * self._size
         self.stride = stride * ~leaping
         """How full a step each foot leaves for, from 0 to 1."""
@@ -178,7 +179,9 @@ class Stances:
             1 - (ticks - self.down[rows]) / np.maximum(self._planting[rows], 1e-3), 0, 1.1
         )
         leaving = self.leaving(rows, ticks)
-        pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving * leaving**2
+        pitch = self.strike[rows] * landing**2 - self.lift[rows] * leaving**2 * mix(
+            leaving, 1.0, self._run[rows]
+        )
         yaw = self.yaw[rows]
         if self._pivot.any():
             # The heel comes off the ground before it swings round.
@@ -188,7 +191,10 @@ class Stances:
         sole = sole_on(self.normal[rows], yaw)
         # A foot with a short instep gains the reach that it lacks by leaving from its toe tips.
         toe = np.maximum(-pitch, 0) * (
-            1 - self._tiptoe * clamp((ticks - self.up[rows]) / 4 + 1, 0, 2) ** 2
+            1
+            - self._tiptoe
+            * (self._pivot[rows] == 0)
+            * clamp((ticks - self.up[rows]) / 4 + 1, 0, 2) ** 2
         )
         offset, rise = ankle_from_ball(self._actor, self.side[rows], sole, pitch, toe)
         ball, height = self.balls(rows, ticks)

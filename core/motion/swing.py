@@ -48,8 +48,10 @@ def _lift(swings: Swings, foot: Foot, planted: Foot) -> None:
     thigh, shin = actor.limbs.thigh[side, 0], actor.limbs.shin[side, 0]
 
     def height_for(knee: Floats) -> Floats:
-        hanging = np.sqrt(np.maximum(span_at(thigh, shin, knee) ** 2 - spread, 0.06))
-        return np.asarray(socket[:, 2] - hanging)
+        squared = span_at(thigh, shin, knee) ** 2 - spread
+        # A foot far behind a sprinter would have to rise above the hip; the knee opens instead.
+        squared = np.where(squared > 0.12, squared, 0.12**2 / (0.24 - np.minimum(squared, 0.12)))
+        return np.asarray(socket[:, 2] - np.sqrt(squared))
 
     upright = 1 - ease(swings.gait.crouch[swings.middle], 0, 0.5)
     by_knee = np.where(swings.leapt, 1.0, swings.full * upright)[of]

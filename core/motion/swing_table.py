@@ -33,7 +33,8 @@ class _Shape:
 
 # Fitted to Bovi et al. 2011 (walking) and to the CMU motion capture database (running).
 _WALK = _Shape(0.08, 0.89, 0.27, 62, 0.93, 4, 0.11, 11)
-_RUN = _Shape(0.07, 0.72, 0.50, 99, 0.92, 23, 0.40, 36)
+_JOG = _Shape(0.17, 0.67, 0.46, 101, 0.92, 23, 0.38, 44)
+_SPRINT = _Shape(0.11, 0.60, 0.49, 99, 0.92, 23, 0.48, 54)
 
 
 class Swings:
@@ -61,13 +62,16 @@ class Swings:
         self.way = self.ends.place[1, 1] - self.ends.place[0, 1]
         rise = stances.rise[left + 1]
         stairs = ease(np.abs(rise), 0.05, 0.18) * stances.stepped[left + 1] * ~self.leapt
+        # A long step off the foot of a flight is more a stride than a stair step.
+        stairs *= 1 - 0.85 * (rise < 0) * ease(np.abs(self.way), 0.7, 1.0)
         self.upstairs, self.downstairs = stairs * (rise > 0), stairs * (rise < 0)
         ahead = -(self.way * turn_by(-gait.stance_heading[self.middle])).imag
         self.full = ease(ahead, 0.15, 0.85) * (1 - stairs)
         """1 for a whole stride forward over even ground, which is what the shapes describe."""
 
     def shape(self, name: str) -> Floats:
-        return np.asarray(mix(getattr(_WALK, name), getattr(_RUN, name), self.run))
+        running = mix(getattr(_JOG, name), getattr(_SPRINT, name), self.gait.sprint[self.middle])
+        return np.asarray(mix(getattr(_WALK, name), running, self.run))
 
     def rates(self, values: Floats) -> Floats:
         """(2, swings): the change over a whole swing at the rates of leaving and of arriving."""

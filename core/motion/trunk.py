@@ -73,7 +73,16 @@ def trunk_of(actor: Actor, gait: Gait, rhythm: Rhythm, pelvis: Pelvis) -> Trunk:
     )
     ahead = saturate(ahead + 0.28 * look_yaw, _MOST_CHEST_TWIST)
     # The shoulders turn with the arms, most of all in a run.
-    driven = -rhythm.wave(0.51, 3) * rhythm.stepping * run * 0.22 * params.run_arm_swing
+    driven = (
+        -rhythm.wave(0.51, 3)
+        * rhythm.stepping
+        * run
+        * mix(0.19, 0.4, gait.sprint)
+        * params.run_arm_swing
+    )
+    # In a stroll the arms hardly swing, but the shoulders still turn.
+    strolling = (1 - run) * ease(rhythm.pace, 0.1, 0.4) * (1 - ease(gait.speed, 0.7, 1.5))
+    driven -= 0.13 * params.arm_swing * strolling * rhythm.stepping * rhythm.wave(0.47, 3)
     counter = params.spine_counter_rotation + params.chest_counter_rotation
     against = pelvis.twist * (1 - counter)
 

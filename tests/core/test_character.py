@@ -1,5 +1,7 @@
 """The live character, stepped as a game would step it."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -20,7 +22,7 @@ def test_it_takes_the_speed_heading_and_crouch_wanted():
     character.target_speed, character.target_heading = 1.2, 90
     steps = run(character, 4)
     assert (character.speed, character.heading) == pytest.approx((1.2, 90), abs=0.01)
-    assert all(one.side != other.side for one, other in zip(steps, steps[1:], strict=False))
+    assert all(one.side != other.side for one, other in pairwise(steps))
     character.target_crouch = 1
     run(character, 2)
     assert character.speed == pytest.approx(0.8, abs=0.01)

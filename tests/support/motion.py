@@ -123,7 +123,7 @@ class Take:
 
     def gaps(self, side="L"):
         sole, above = self.sole(side), 0.3 * self.size
-        ground = self.ground.heights(sole.reshape(-1, 3) + (0, 0, above), 100 * above)
+        ground = self.ground.heights(np.add(sole.reshape(-1, 3), (0, 0, above)), 100 * above)
         return sole[..., 2] - np.nan_to_num(ground, nan=-1e9).reshape(-1, 3)
 
     def palm(self, side):
@@ -134,7 +134,7 @@ class Take:
 
     @property
     def slide(self):
-        """The most that a foot creeps in one stay on the ground, on a body of the reference size."""
+        """The most that a foot creeps in one stay on the ground, at the reference size."""
         worst = 0.0
         for side in "LR":
             down = self.gaps(side) < 0.001 * self.size
