@@ -1,9 +1,9 @@
-"""Armatures: reading them, and the panel in which their mapping is repaired."""
+"""Armatures: reading them, and the mapping that is stored on them."""
 
 import bpy
 
 from ..keys import release
-from . import settings, shown
+from . import settings
 from .reading import clear_cache, read_rig
 from .report import describe
 from .settings import store_mapping, stored_mapping
@@ -35,24 +35,11 @@ def forget(armature: bpy.types.Object, keep: bool = False) -> None:
 
 
 def register() -> None:
-    """Add the settings, operators and panel."""
+    """Add the stored mapping."""
     settings.register()
-    for kind in _interface():
-        bpy.utils.register_class(kind)
 
 
 def unregister() -> None:
-    """Take them away."""
-    for kind in reversed(_interface()):
-        bpy.utils.unregister_class(kind)
-    shown.unregister()
+    """Take it away."""
     settings.unregister()
     clear_cache()
-
-
-def _interface() -> tuple[type, ...]:
-    # Imported late: these build on the sidebar, which itself reads rigs.
-    from .operators import CLASSES
-    from .panel import GAITSMITH_PT_rig
-
-    return (*CLASSES, GAITSMITH_PT_rig)

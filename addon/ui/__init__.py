@@ -4,16 +4,17 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import live, overlay, words
-from .operators import beats, character, clicks, drive, jobs, modal, styles
+from . import live, overlay, rig_readings, words
+from .operators import beats, character, clicks, drive, jobs, modal, rig, styles
 from .panels import beats as beat_panels
 from .panels import character as character_panels
+from .panels import rig as rig_panels
 from .panels import style as style_panels
 from .settings import fields, groups
 
 _WITH_CLASSES = (
-    groups, character, beats, styles, jobs, clicks, drive, character_panels, style_panels,
-    beat_panels,
+    groups, character, beats, styles, jobs, clicks, drive, rig, character_panels, style_panels,
+    beat_panels, rig_panels,
 )  # fmt: skip
 _enabled = ExitStack()
 
@@ -30,6 +31,7 @@ def register() -> None:
         for module in (words, live, overlay, modal):
             module.register()
             partial.callback(module.unregister)
+        partial.callback(rig_readings.unregister)
         _enabled.push(partial.pop_all())
 
 

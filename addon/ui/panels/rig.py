@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import bpy
 
-from ...core.errors import InputError
-from ...core.rig import Rig
-from ...core.rig.roles import ARM, LEG, LONGEST_CHAIN, part_of
-from ..ui import characters
-from ..ui.panels.widgets import Sidebar, button, paragraph, side_by_side
-from ..ui.words import iface_, n_
-from .settings import RigSettings, field_of
-from .shown import reading_of
+from ....core.errors import InputError
+from ....core.rig import Rig
+from ....core.rig.roles import ARM, LEG, LONGEST_CHAIN, part_of
+from ...rigs.settings import RigSettings, field_of
+from .. import characters
+from ..rig_readings import reading_of
+from ..words import iface_, n_
+from .widgets import Sidebar, button, paragraph, side_by_side
 
 _LABELS = {
     "root": n_("Root"),
@@ -115,3 +115,6 @@ def _row(layout: bpy.types.UILayout, settings: RigSettings | None, role: str, fo
     else:
         row.prop(settings, field_of(role), text="", placeholder=shown, translate=False)
     button(row, "rig_pick", icon="EYEDROPPER", role=role)
+
+
+CLASSES = (GAITSMITH_PT_rig,)

@@ -8,17 +8,17 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...core.errors import InputError
-from ...core.jobs.saving import replacing
-from ...core.rig.mirror import mirrored
-from ...core.rig.roles import opposite
-from ...core.rig.saved import load_mapping, mapping_text
-from ..ui.operators.base import SMALL, OnArmature, armature_in
-from ..ui.words import rpt_
-from .bones import read_armature
-from .reading import clear_cache, read_rig
-from .settings import store_mapping, stored_roles
-from .shown import refresh
+from ....core.errors import InputError
+from ....core.jobs.saving import replacing
+from ....core.rig.mirror import mirrored
+from ....core.rig.roles import opposite
+from ....core.rig.saved import load_mapping, mapping_text
+from ...rigs.bones import read_armature
+from ...rigs.reading import clear_cache, read_rig
+from ...rigs.settings import store_mapping, stored_roles
+from ..rig_readings import refresh
+from ..words import rpt_
+from .base import SMALL, OnArmature, armature_in
 
 
 class GAITSMITH_OT_rig_detect(OnArmature, bpy.types.Operator):

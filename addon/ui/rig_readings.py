@@ -1,4 +1,4 @@
-"""The reading that the panel shows. Drawing may not change data, so it is made just after."""
+"""What the Rig panel shows. Drawing may not change data, so the rig is read just after."""
 
 from collections.abc import Hashable
 
@@ -6,8 +6,8 @@ import bpy
 
 from ...core.errors import InputError
 from ...core.rig import Rig
-from .reading import read_rig
-from .settings import stored_mapping
+from ..rigs import read_rig, stored_mapping
+from .live import redraw
 
 _readings: dict[int, tuple[Hashable, Rig | InputError]] = {}
 _wanted: set[int] = set()
@@ -53,6 +53,4 @@ def _catch_up() -> None:
     for obj in [obj for obj in bpy.data.objects if obj.session_uid in _wanted]:
         refresh(obj)
     _wanted.clear()
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
+    redraw()
