@@ -13,7 +13,7 @@ FEATURES = (
 )  # fmt: skip
 """The packages with `register` and `unregister`, in order. Only `register` imports them."""
 
-_enabled = ExitStack()
+_enabled: list[ExitStack] = []
 
 
 def register() -> None:
@@ -24,9 +24,15 @@ def register() -> None:
             feature = import_module(f".{name}", __name__)
             feature.register()
             partial.callback(feature.unregister)
-        _enabled.push(partial.pop_all())
+        _enabled.append(partial.pop_all())
 
 
 def unregister() -> None:
     """Unregister the features, last first."""
-    _enabled.close()
+    while _enabled:
+        _enabled.pop().close()
+
+
+def is_registered() -> bool:
+    """Whether the add-on is enabled in this process."""
+    return bool(_enabled)

@@ -21,11 +21,6 @@ def unregister() -> None:
         bpy.utils.unregister_cli_command(_handles.pop())
 
 
-def is_registered() -> bool:
-    """Whether the add-on is enabled in this process."""
-    return bool(_handles)
-
-
 def _run(arguments: list[str]) -> int:
     from .cli import run
 

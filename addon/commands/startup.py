@@ -4,8 +4,7 @@ import re
 import sys
 from importlib import import_module
 
-from .. import register
-from . import is_registered
+from .. import is_registered, register
 
 _LIBRARIES = (
     "libgl1 libice6 libsm6 libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxt6 "
