@@ -10,9 +10,9 @@ from .actor import Actor
 from .director import jump_from_standing
 from .footsteps import Print
 from .leaps import flight
+from .live_track import Steering
 from .signals import RATE
 from .space import raised
-from .steering import Steering
 
 _LEAPING_SPEED = 0.5
 """m/s under which a jump is taken from standing."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from .growing import least_of_each
 from .raster import edges_in_cells
-from .survey import DX, DY, Floors, Solids, neighbours
+from .walkable import DX, DY, Floors, Solids, neighbours
 from .walker import Walker
 
 SIGHT = 2.5

@@ -15,7 +15,7 @@ from .comfort import IMPASSABLE, NOWHERE, SIGHT, costs, obstacles
 from .growing import least_of_each, put
 from .mesh import TriangleMesh
 from .shapes import Window
-from .survey import DX, DY, Solids, neighbours, survey, with_corners
+from .walkable import DX, DY, Solids, neighbours, survey, with_corners
 from .walker import Walker
 
 TILE = 40

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .field import UNKNOWN, Field
-from .survey import DX, DY
+from .walkable import DX, DY
 
 CORNER = 1.5
 """Cells of extra length that are worth walking to save a corner."""

@@ -11,8 +11,8 @@ from ..arrays import Floats, Ints, Point
 from ..errors import InputError
 from .ends import on_floor, underfoot, ways_in
 from .field import WALL, Field, field_of
+from .gaps import line_up
 from .ground import Ground, Plane
-from .leaps import line_up
 from .lines import spare_room, straighten, trace
 from .mesh import TriangleMesh
 from .search import search

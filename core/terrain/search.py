@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Ints
 from .field import BLOCK, TILE, WALL, Field
+from .gaps import EFFORT, leaps_from
 from .growing import least_of_each
-from .leaps import EFFORT, leaps_from
-from .survey import DX, DY
+from .walkable import DX, DY
 
 Ends: TypeAlias = Mapping[int, float]
 """Nodes on which a way may begin or end, and what it costs to use each."""

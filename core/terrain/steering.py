@@ -10,7 +10,7 @@ from .ground import Ground
 from .lines import trace
 from .mesh import TriangleMesh
 from .shapes import Window
-from .survey import DX, DY
+from .walkable import DX, DY
 from .walker import Walker
 
 HEAD_ON = math.sin(math.radians(15))

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from .mesh import TriangleMesh
 from .shapes import Window
-from .survey import Solids, survey
+from .walkable import Solids, survey
 from .walker import Walker
 
 ASKEW = math.tan(math.radians(30))
