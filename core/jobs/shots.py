@@ -32,14 +32,6 @@ def shot_from_table(table: Mapping[str, Any], folder: Path | None = None) -> Sho
     return shot
 
 
-def beat_from_table(table: Mapping[str, Any], folder: Path | None = None) -> Beat:
-    """Raises InputError with every problem."""
-    place = Place(folder or Path.cwd())
-    beat: Beat = place.read(_beat, table)
-    place.raise_problems()
-    return beat
-
-
 def shot_to_table(shot: Shot, folder: Path | None = None) -> dict[str, Any]:
     """What differs from the defaults. With a `folder`, style files are named from there."""
     table = relocated(changed_fields(replace(shot, beats=())), folder)
