@@ -67,7 +67,9 @@ def write_export(
 
         def posed(name: str) -> Floats:
             progress("Posing", names.index(name), len(names))
-            return poser.bones(solved.clips[name])
+            bones = poser.bones(solved.clips[name])
+            progress("Writing the file", 0, 0)
+            return bones
 
         root, warnings = export_clips(
             outputs.named(path), solved.scene, solved.character, solved.clips, posed,

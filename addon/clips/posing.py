@@ -13,7 +13,6 @@ from ...core.rig import Channels, Rig
 from .. import keys
 from ..hair import loop_chains
 from ..keys.actions import SLOTTED
-from ..keys.live import set_pose
 from ..keys.memory import get_value, set_value
 from ..rigs.bones import matrices, read_armature
 from ..rigs.scratch import scratch_copy
@@ -50,11 +49,12 @@ class Poser:
         """(frames, bones, 4, 4) as the clip plays in place at the origin, in scene units."""
         at_origin = replace(self._rig, origin=np.zeros(3), yaw=0.0)
         channels, posed = self._with_chains(at_origin.channels(clip.pose), clip), []
-        for frame in range(clip.frames + 1 - clip.loop):
-            set_pose(self._copy, channels, frame)
-            # The settings of the rig need putting in place only once.
-            channels = replace(channels, fixed={})
-            posed.append(matrices(self._evaluated().pose.bones, "matrix")[self._read.order])
+        # A change of frame costs a control rig half as much as setting its pose does.
+        with _playing(self._copy, channels):
+            copy, stage = self._evaluated(), self._copy.users_scene[0]
+            for frame in range(clip.frames + 1 - clip.loop):
+                stage.frame_set(frame)
+                posed.append(matrices(copy.pose.bones, "matrix")[self._read.order])
         model = np.eye(4)
         model[:3, :3] = self._read.space.axes * self._read.space.scale
         return np.asarray(model @ np.array(posed + posed[: clip.loop]))
