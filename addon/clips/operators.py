@@ -26,7 +26,7 @@ def _cursor(context: bpy.types.Context) -> Iterator[Progress]:
     manager = context.window_manager
     manager.progress_begin(0, 1)
     try:
-        yield lambda _doing, done, total: total and manager.progress_update(done / total)
+        yield lambda _doing, done, total: manager.progress_update(done / total if total else 1)
     finally:
         manager.progress_end()
 
