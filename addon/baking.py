@@ -96,8 +96,7 @@ def key_motion(
 
 def check_writable(armature: bpy.types.Object) -> None:
     """Raise InputError if keys on this armature would not be saved."""
-    override = armature.override_library
-    if armature.library or (override and override.is_system_override):
+    if not keys.is_editable(armature):
         raise InputError(
             f"'{armature.name}' is linked from another file, so its keys could not be saved. "
             "Select it and use Object > Library Override > Make."

@@ -1,6 +1,15 @@
 """Write channels into actions in bulk, and put those actions to use without losing the user's."""
 
-from .actions import actions_of, data_path, fcurves, is_ours, new_fcurve, own_action, remove_fcurve
+from .actions import (
+    actions_of,
+    data_path,
+    fcurves,
+    is_editable,
+    is_ours,
+    new_fcurve,
+    own_action,
+    remove_fcurve,
+)
 from .live import apply_pose, restore_pose
 from .playback import add_strip, assign, release
 from .writing import merge_action, write_action
@@ -12,6 +21,7 @@ __all__ = [
     "assign",
     "data_path",
     "fcurves",
+    "is_editable",
     "is_ours",
     "merge_action",
     "new_fcurve",

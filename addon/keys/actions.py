@@ -29,6 +29,12 @@ def is_ours(action: bpy.types.Action | None) -> bool:
     return action is not None and hasattr(action.get(STAMP), "keys")
 
 
+def is_editable(obj: bpy.types.Object) -> bool:
+    """Local, or a library override that the user has made editable."""
+    override = obj.override_library
+    return obj.library is None and not (override and override.is_system_override)
+
+
 def is_writable(action: bpy.types.Action) -> bool:
     """Whether the action is ours and belongs to this file."""
     if not is_ours(action) or action.library or action.override_library:

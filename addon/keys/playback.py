@@ -3,7 +3,7 @@
 import bpy
 
 from ...core.errors import InputError
-from .actions import SLOTTED, STAMP, actions_of, is_ours
+from .actions import SLOTTED, STAMP, actions_of, is_editable, is_ours
 from .memory import earlier_values, remember, restore
 
 OUR_TRACK = "Gaitsmith"
@@ -72,7 +72,7 @@ def release(obj: bpy.types.Object, keep: bool = False) -> None:
 
 
 def _prepare(obj: bpy.types.Object, action: bpy.types.Action) -> bpy.types.AnimData:
-    if obj.library or (obj.override_library and obj.override_library.is_system_override):
+    if not is_editable(obj):
         raise InputError(
             f"'{obj.name}' is linked, so its animation could not be saved. Select it and use "
             "Object > Library Override > Make."

@@ -12,6 +12,7 @@ import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
 from ...core.arrays import Floats
+from ..keys.actions import SLOTTED, fcurves
 
 MOST_FRAMES = 200_000
 _BASIS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -66,16 +67,12 @@ def _placing_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     animation = obj.animation_data
     if not animation or not animation.action:
         return []
-    if hasattr(animation, "action_slot"):
-        strips = (strip for layer in animation.action.layers for strip in layer.strips)
-        slot = animation.action_slot
-        bags = [strip.channelbag(slot) for strip in strips if slot]
-        curves = [curve for bag in bags if bag for curve in bag.fcurves]
-    else:
-        curves = animation.action.fcurves
+    slot = animation.action_slot if SLOTTED else None
+    if SLOTTED and slot is None:
+        return []
     return [
         curve
-        for curve in curves
+        for curve in fcurves(animation.action, slot)
         if curve.data_path.startswith((*_PLACING, "constraints"))
         and not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
     ]

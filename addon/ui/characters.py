@@ -33,12 +33,6 @@ def settings_of(owner: bpy.types.ID) -> Any:
     return owner.gaitsmith
 
 
-def is_editable(obj: bpy.types.Object) -> bool:
-    """Local, or a library override that the user has made editable."""
-    override = obj.override_library
-    return obj.library is None and not (override and override.is_system_override)
-
-
 def characters_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [obj for obj in armatures_in(scene) if is_character(obj)]
 

@@ -13,6 +13,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.errors import InputError
+from ..keys import is_editable
 from . import characters, solving, trace
 
 QUIET = 0.12
@@ -44,7 +45,7 @@ state = _State()
 
 
 def is_live(armature: bpy.types.Object) -> bool:
-    usable = characters.is_editable(armature) and not characters.is_newer(armature)
+    usable = is_editable(armature) and not characters.is_newer(armature)
     return bool(usable and armature.gaitsmith.live)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ....core.errors import InputError
+from ...keys import is_editable
 from .. import characters, live
 from ..words import CONTEXT, rpt_
 
@@ -53,7 +54,7 @@ class OnArmature(Reporting):
     def obstacle(cls, _context: bpy.types.Context, armature: bpy.types.Object | None) -> str:
         if armature is None:
             return rpt_("Select an armature first")
-        if not characters.is_editable(armature):
+        if not is_editable(armature):
             return rpt_("The armature is linked: make an editable library override of it")
         if characters.is_newer(armature):
             return rpt_("These settings were saved by a newer Gaitsmith")

@@ -12,6 +12,7 @@ from ....core.errors import InputError
 from ....core.jobs.job import Job, Part
 from ....core.jobs.reading import read_job, roles_of
 from ....core.jobs.writing import write_job
+from ...keys import is_editable
 from ...rigs import read_rig, store_mapping, stored_mapping
 from .. import characters, live, shots
 from ..words import rpt_
@@ -84,7 +85,7 @@ def _player(context: bpy.types.Context, part: Part, alone: bool) -> bpy.types.Ob
     if armature is None:
         text = rpt_("The scene has no armature '{name}'. Add or select the job's character first.")
         raise InputError(text.format(name=name or (part.model.stem if part.model else "Mannequin")))
-    if not characters.is_editable(armature):
+    if not is_editable(armature):
         raise InputError(rpt_("The armature is linked: make an editable library override of it"))
     if characters.is_character(armature):
         characters.settings_of(armature)
