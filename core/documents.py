@@ -57,6 +57,15 @@ def read_document(path: Path) -> dict[str, Any]:
     return document
 
 
+def version_problems(version: Any, known: int) -> list[str]:
+    """What is wrong with a preset file's `version`, as clauses to follow the file's name."""
+    if isinstance(version, int) and version > known:
+        return ["it was saved by a newer Gaitsmith. Update Gaitsmith to use it."]
+    if version != known:
+        return [f"its version is missing or wrong. Start it with version = {known}."]
+    return []
+
+
 def _remedy(text: str, error: str) -> str:
     """Judged by the line that the parser names, near where it stopped."""
     if not text.strip():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from .documents import PRESETS, read_document
+from .documents import PRESETS, read_document, version_problems
 from .errors import InputError, suggest
 from .parameters import check_parameters
 
@@ -54,11 +54,7 @@ def _read(path: Path) -> dict[str, float | None]:
         for key in document
         if key not in known
     ]
-    version = document.get("version")
-    if isinstance(version, int) and version > VERSION:
-        problems.append("it was saved by a newer Gaitsmith. Update Gaitsmith to use it.")
-    elif version != VERSION:
-        problems.append(f"its version is missing or wrong. Start it with version = {VERSION}.")
+    problems += version_problems(document.get("version"), VERSION)
     try:
         values = check_parameters(document.get("parameters", {}))
     except InputError as error:

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from ..documents import PRESETS, read_document
+from ..documents import PRESETS, read_document, version_problems
 from ..errors import InputError, suggest
 from .options import HairOptions, snake_case
 
@@ -39,10 +39,7 @@ def _read(path: Path) -> HairOptions:
     document = {snake_case(key): value for key, value in read_document(path).items()}
     version, values = document.pop("version", None), document.pop("options", {})
     problems = [f"there is no key '{key[:80]}'. Options go under [options]." for key in document]
-    if isinstance(version, int) and version > VERSION:
-        problems.append("it was saved by a newer Gaitsmith. Update Gaitsmith to use it.")
-    elif version != VERSION:
-        problems.append(f"its version is missing or wrong. Start it with version = {VERSION}.")
+    problems += version_problems(version, VERSION)
     if not isinstance(values, dict):
         problems.append("'options' is no table. Write [options] above the values.")
         values = {}
