@@ -8,21 +8,16 @@ import bpy
 from ...core.styles import DEFAULT, style_names
 from ..ui.panels import widgets
 from ..ui.settings.fields import title
-from ..ui.words import CONTEXT, iface_
+from ..ui.words import iface_
 from . import people
 from .settings import active_crowd, is_newer
 
 
-class _Sidebar:
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Gaitsmith"
-    bl_translation_context = CONTEXT
+class _Closed(widgets.InTab):
     bl_options = {"DEFAULT_CLOSED"}
-    layout: bpy.types.UILayout
 
 
-class GAITSMITH_PT_crowd(_Sidebar, bpy.types.Panel):
+class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
     bl_label = "Crowd"
     bl_order = 30
 
@@ -55,7 +50,7 @@ class GAITSMITH_PT_crowd(_Sidebar, bpy.types.Panel):
         _person(layout, context, settings)
 
 
-class GAITSMITH_PT_crowd_manner(_Sidebar, bpy.types.Panel):
+class GAITSMITH_PT_crowd_manner(_Closed, bpy.types.Panel):
     bl_label = "Behaviour"
     bl_parent_id = "GAITSMITH_PT_crowd"
 

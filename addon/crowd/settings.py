@@ -7,10 +7,9 @@ import numpy as np
 
 from ...core.arrays import Point
 from ...core.crowd.spec import MOST_PEOPLE, SPEEDS, Area, Crowd, Site
-from ...core.errors import InputError
 from ..rigs.bones import world_matrix
+from ..ui.characters import newer_error
 from ..ui.settings import fields
-from ..ui.words import rpt_
 
 VERSION = 1
 _USUAL = Crowd()
@@ -94,8 +93,7 @@ def is_newer(scene: bpy.types.Scene) -> bool:
 def crowds_in(scene: bpy.types.Scene) -> list[Any]:
     """The scene's crowds. Asking leaves no empty settings on it."""
     if is_newer(scene):
-        text = rpt_("'{name}' was saved by a newer Gaitsmith. Update Gaitsmith to edit it.")
-        raise InputError(text.format(name=scene.name))
+        raise newer_error(scene)
     return list(scene.gaitsmith_crowds.crowds) if scene.is_property_set("gaitsmith_crowds") else []
 
 

@@ -25,11 +25,16 @@ def is_newer(owner: bpy.types.ID) -> bool:
     return bool(owner.is_property_set("gaitsmith") and owner.gaitsmith.version > VERSION)
 
 
+def newer_error(owner: bpy.types.ID) -> InputError:
+    """The refusal to edit settings that a newer Gaitsmith wrote."""
+    text = rpt_("'{name}' was saved by a newer Gaitsmith. Update Gaitsmith to edit it.")
+    return InputError(text.format(name=owner.name))
+
+
 def settings_of(owner: bpy.types.ID) -> Any:
     """A character's or a scene's settings, unless a newer Gaitsmith wrote them."""
     if is_newer(owner):
-        text = rpt_("'{name}' was saved by a newer Gaitsmith. Update Gaitsmith to edit it.")
-        raise InputError(text.format(name=owner.name))
+        raise newer_error(owner)
     return owner.gaitsmith
 
 

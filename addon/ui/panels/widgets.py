@@ -19,14 +19,18 @@ _NUMBER = 72
 """A number field's digits and arrows."""
 
 
-class Sidebar:
-    """A panel of the Gaitsmith tab about the current character, drawn by `draw_for`."""
+class InTab:
+    """A panel of the Gaitsmith tab."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Gaitsmith"
     bl_translation_context = CONTEXT
     layout: bpy.types.UILayout
+
+
+class Sidebar(InTab):
+    """A panel about the current character, drawn by `draw_for`."""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
