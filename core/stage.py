@@ -35,3 +35,5 @@ class Stage:
     surfaces: Mapping[str, Surface] = field(default_factory=dict)
     """What a hand may touch, by object name."""
     movers: tuple[Mover, ...] = ()
+    heads: Mapping[str, Floats] = field(default_factory=dict)
+    """As `tracks`, for those that are characters: `LookAt` aims here rather than at their feet."""

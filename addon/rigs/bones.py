@@ -60,7 +60,9 @@ def read_armature(obj: bpy.types.Object) -> Armature:
     scales = np.cbrt(np.abs(floats(obj.pose.bones, "scale", 3)[order].prod(axis=1)))
     scales = np.where((np.abs(scales - 1) < 1e-3) | (scales < 1e-9), 1.0, scales)
     heads, units, sizes = _scaled(obj, bones, rest[:, :3, 3], scales)
-    axes = space.axes @ _orthogonal(rest[:, :3, :3])
+    # Rest axes are square to single precision, and one Newton step makes them so to double.
+    turns = rest[:, :3, :3]
+    axes = space.axes @ turns @ (1.5 * np.eye(3) - 0.5 * turns.swapaxes(1, 2) @ turns)
     heads, sizes = heads @ space.axes.T * space.scale, sizes * space.scale
     tails = heads + axes[:, :, 1] * floats(obj.data.bones, "length", 1) * sizes[:, None]
     skeleton = Skeleton(bones, heads, tails, axes, units * space.scale, space.axes)

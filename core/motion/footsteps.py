@@ -68,6 +68,7 @@ class Stepper:
         self._gait, self._feet, self._earliest = gait, feet, earliest
         self._first, self._last = float(gait.ticks[0]), len(gait.ticks) - 1
         self._phases: list[float] = phase_of(gait).tolist()
+        self._places: list[list[complex]] = gait.places.tolist()
         self._stirring = (np.flatnonzero(gait.stirring) + self._first).tolist()
         self._resting = (np.flatnonzero(~gait.stirring) + self._first).tolist()
         self._leaps = [leap for leap in track.leaps if leap.liftoff >= earliest]
@@ -120,7 +121,8 @@ class Stepper:
         self._new.append(step)
 
     def _index(self, tick: float) -> int:
-        return min(max(round(tick - self._first), 0), self._last)
+        index = int(tick - self._first + 0.5)
+        return index if 0 <= index <= self._last else 0 if index < 0 else self._last
 
     def _period(self, tick: float) -> float:
         return float(RATE / self._gait.cadence[self._index(tick)])
@@ -133,12 +135,12 @@ class Stepper:
     def _tick(self, phase: float) -> float:
         index = min(max(bisect.bisect(self._phases, phase) - 1, 0), self._last - 1)
         low, high = self._phases[index : index + 2]
-        return self._first + index + (phase - low) / (high - low)
+        return self._first + index + (float(phase) - low) / (high - low)
 
     def _place(self, side: int, tick: float) -> complex:
         at = min(max(tick - self._first, 0), self._last - 1e-9)
-        low, high = self._gait.places[side, int(at) : int(at) + 2].tolist()
-        return complex(low + (high - low) * (at % 1))
+        low, high = self._places[side][int(at) : int(at) + 2]
+        return low + (high - low) * (at % 1)
 
     def _param(self, name: str, tick: float) -> float:
         value = getattr(self._gait.params, name)
@@ -146,7 +148,7 @@ class Stepper:
 
     def _is_off(self, side: int, tick: float) -> bool:
         """Whether a foot is too far from its place on a tick to stay."""
-        foot, yaw = self._feet[side], self._gait.yaws[side, self._index(tick)]
+        foot, yaw = self._feet[side], float(self._gait.yaws[side, self._index(tick)])
         offset = (self._place(side, tick) - foot.planned) * cmath.exp(-1j * yaw)
         slack = self._param("idle_step_threshold", tick)
         turned = abs(yaw - foot.yaw) > self._param("idle_turn_threshold", tick)
@@ -176,7 +178,7 @@ class Stepper:
             if self._gait.stirring[self._index(latest.down + 15)]
             else 0.7
         )
-        duty = self._gait.duty[self._index(latest.down)]
+        duty = float(self._gait.duty[self._index(latest.down)])
         down = self._tick(phase + share)
         lifted = self._tick(phase + share * (2 * duty - 1))
         swing, soonest = down - lifted, max(own.down + 5, self._earliest)

@@ -58,9 +58,12 @@ def _look(actor: Actor, beat: LookAt, tick: float) -> None:
     if gazes and gazes[-1].end > tick:
         gazes[-1] = replace(gazes[-1], end=tick)
     if beat.at is not None or beat.object is not None:
-        target = (
-            np.array([beat.at], float) if beat.object is None else actor.object_track(beat.object)
-        )
+        if beat.object is None:
+            target = np.array([beat.at], float)
+        elif beat.object in actor.world.stage.heads:
+            target = np.asarray(actor.world.stage.heads[beat.object], float)
+        else:
+            target = actor.object_track(beat.object)
         end = math.inf if beat.seconds is None else tick + actor.space.ticks(beat.seconds)
         gazes.append(Gaze(tick, end, target))
 

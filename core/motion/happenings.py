@@ -2,10 +2,12 @@
 
 import math
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Floats, Point
 from ..body import SIDES
 from ..result import Event, EventKind, Footprint
-from .footsteps import Print
+from .actor import Actor
 from .performance import Performance
 from .space import raised
 
@@ -13,8 +15,8 @@ from .space import raised
 def events_between(performance: Performance, after: float, until: float) -> list[Event]:
     """What happens after one tick, up to and including another, in order."""
     actor, track = performance.actor, performance.actor.track
-    found: list[tuple[float, EventKind, int | None, Floats | None]] = [
-        (one.down, "footstep", one.side, raised(one.at, one.height))
+    found: list[tuple[float, EventKind, int | None, Floats | Point | None]] = [
+        (one.down, "footstep", one.side, (one.at.real, one.at.imag, one.height))
         for one in performance.prints
         if after < one.down <= until
     ]
@@ -31,27 +33,34 @@ def events_between(performance: Performance, after: float, until: float) -> list
     for contact in performance.contacts:
         found.append((contact.start, "touch", contact.side, contact.points[0]))
         found.append((contact.end, "release", contact.side, contact.points[1]))
+    due = sorted((entry for entry in found if after < entry[0] <= until), key=lambda one: one[0])
+    points = [track.point(round(tick)) if point is None else point for tick, _, _, point in due]
+    placed = _in_scene(actor, np.array(points), np.array([entry[0] for entry in due]))
     return [
-        Event(
-            kind,
-            tick * actor.space.tick,
-            actor.scene_point(track.point(round(tick)) if point is None else point, tick),
-            None if side is None else SIDES[side],
-        )
-        for tick, kind, side, point in sorted(found, key=lambda entry: entry[0])
-        if after < tick <= until
+        Event(kind, tick * actor.space.tick, point, None if side is None else SIDES[side])
+        for (tick, kind, side, _), point in zip(due, placed, strict=True)
     ]
 
 
 def footprints(performance: Performance, until: float) -> tuple[Footprint, ...]:
+    actor, seconds = performance.actor, performance.actor.space.tick
+    prints = [one for one in performance.visible_prints() if one.lifted < until]
+    points = raised([one.at for one in prints], [one.height for one in prints])
+    placed = _in_scene(actor, points, np.array([max(one.down, 0) for one in prints]))
     return tuple(
-        _footprint(performance, one) for one in performance.visible_prints() if one.lifted < until
+        Footprint(
+            SIDES[one.side],
+            position,
+            math.degrees(one.yaw),
+            (one.normal.real, one.normal.imag, math.sqrt(1 - abs(one.normal) ** 2)),
+            max(one.down, -60) * seconds,
+            one.up * seconds,
+        )
+        for one, position in zip(prints, placed, strict=True)
     )
 
 
-def _footprint(performance: Performance, one: Print) -> Footprint:
-    actor = performance.actor
-    normal = (one.normal.real, one.normal.imag, math.sqrt(1 - abs(one.normal) ** 2))
-    position = actor.scene_point(raised(one.at, one.height), max(one.down, 0))
-    down, up = (max(tick, -60) * actor.space.tick for tick in (one.down, one.up))
-    return Footprint(SIDES[one.side], position, math.degrees(one.yaw), normal, down, up)
+def _in_scene(actor: Actor, points: Floats, ticks: Floats) -> list[Point]:
+    if not len(points):
+        return []
+    return [(x, y, z) for x, y, z in actor.world.outward(points, ticks).tolist()]

@@ -29,8 +29,17 @@ def mix(start: Any, end: Any, share: Any) -> Any:
 
 def ease(value: Any, start: Any = 0.0, end: Any = 1.0) -> Any:
     """0 up to `start`, 1 from `end`, and level at both."""
-    x = np.minimum(np.maximum((value - start) * (1 / (end - start)), 0.0), 1.0)
-    return x * x * (3 - 2 * x)
+    x = (value - start) * (1 / (end - start))
+    if not isinstance(x, np.ndarray):
+        x = min(max(x, 0.0), 1.0)
+        return x * x * (3 - 2 * x)
+    # In place, as this is the most used function of the solver.
+    np.minimum(np.maximum(x, 0.0, out=x), 1.0, out=x)
+    eased = x * -2.0
+    eased += 3.0
+    eased *= x
+    eased *= x
+    return eased
 
 
 def glide(value: Any, start: Any = 0.0, end: Any = 1.0) -> Any:

@@ -213,6 +213,9 @@ def _calmed(swings: Swings, foot: Foot, planted: Foot) -> Floats:
     free = np.zeros(ankles.shape[:2])
     free[swings.airborne] = 0.085 * ~swings.leapt[swings.of]
     free[:, [0, 1, -2, -1]] = 0.0
+    rates = free.ravel()
     for _ in range(_CALMING):
-        knees -= free.ravel() * np.correlate(knees, _ROUGHNESS, "same")
+        roughness = np.correlate(knees, _ROUGHNESS, "same")
+        roughness *= rates
+        knees -= roughness
     return np.asarray(np.maximum(knees.reshape(2, -1)[swings.airborne], 0.5 * STRAIGHTEST_SWING))
