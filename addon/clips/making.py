@@ -10,9 +10,9 @@ import bpy
 from ...core.arrays import Floats
 from ...core.clips.clip import Clip
 from ...core.clips.description import describe, description_path
-from ...core.clips.engines import GENERIC
 from ...core.clips.making import make_clips
 from ...core.clips.spec import ClipSet
+from ...core.engines import GENERIC
 from ...core.jobs.saving import Outputs
 from ...core.rig import Rig
 from ..baking import check_writable

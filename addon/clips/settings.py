@@ -17,9 +17,9 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...core.clips.engines import ENGINES, GENERIC
 from ...core.clips.reading import DEFAULT_SET, SET_SUFFIXES, read_set, with_speeds
 from ...core.clips.spec import FPS, SPEEDS, VERSION, ClipSet
+from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
 from ...core.jobs.paths import existing
 from ..ui import characters, shots

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.clips.description import description_path
-from ...core.clips.engines import ENGINES, GENERIC
 from ...core.clips.reading import DEFAULT_SET, SET_SUFFIXES, chosen, read_fps, read_set, with_speeds
 from ...core.clips.spec import ClipSet
+from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
 from ...core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES, style_files
 from ...core.jobs.paths import check_suffix, existing, output_problems

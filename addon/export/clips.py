@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.clips.clip import Clip
-from ...core.clips.engines import ENGINES
+from ...core.engines import ENGINES
 from ...core.rig import Rig
 from ..scene.stage import metres_per_unit
 from .double import make_double

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.clips.engines import Engine
+from ...core.engines import Engine
 from .skeleton import UP
 
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.clips.engines import ENGINES, GENERIC
+from ...core.engines import ENGINES, GENERIC
 from ...core.hair.simulate import finish
 from ..baking import Baked
 from ..hair.playback import Playback, bone_reader

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..engines import ENGINES
 from ..jobs.version import product_version
 from .clip import Clip
-from .engines import ENGINES
 from .spec import VERSION, ClipSet
 
 

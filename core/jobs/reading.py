@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..beats import MOST_FRAME, Steer, Wait
-from ..clips.engines import ENGINES
 from ..documents import read_document
+from ..engines import ENGINES
 from ..errors import InputError, suggest
 from ..hair.spec import HairSpec, read_hair
 from ..rig import ROLES, is_role, load_mapping

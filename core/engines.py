@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..documents import PRESETS, read_document
+from .documents import PRESETS, read_document
 
 
 @dataclass(frozen=True)
