@@ -4,27 +4,26 @@ import bpy
 
 from ...core.clips.spec import ClipSet
 from ...core.errors import InputError
-from ..ui import characters
-from ..ui.panels.widgets import Sidebar, button, flag, labelled, number, paragraph, side_by_side
+from ..ui.panels.widgets import (
+    ArmatureSection,
+    button,
+    flag,
+    labelled,
+    number,
+    paragraph,
+    side_by_side,
+)
 from ..ui.words import iface_
 from .settings import GAITS, listed
 
 _MOST_PROBLEMS = 4
 
 
-class GAITSMITH_PT_clips(Sidebar, bpy.types.Panel):
+class GAITSMITH_PT_clips(ArmatureSection, bpy.types.Panel):
     bl_label = "Game Clips"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 30
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return characters.current(context) is not None
-
-    def draw(self, context: bpy.types.Context) -> None:
-        armature, layout = characters.current(context), self.layout
-        if armature is None:
-            return
+    def draw_for(self, layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
         settings, row = armature.gaitsmith_clips, layout.row(align=True)
         row.prop(settings, "set_file", text="", placeholder=iface_("Built-in set"), translate=False)
         button(row, "clips_copy_set", icon="DUPLICATE")

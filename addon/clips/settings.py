@@ -23,6 +23,7 @@ from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
 from ...core.jobs.paths import existing
 from ..ui import characters, shots
+from ..ui.characters import newer_error
 from ..ui.settings.fields import typed
 from ..ui.words import rpt_
 
@@ -85,8 +86,7 @@ class GAITSMITH_PG_clips(bpy.types.PropertyGroup):
 def check_version(armature: bpy.types.Object) -> None:
     """Raise InputError for settings that a newer Gaitsmith wrote."""
     if armature.gaitsmith_clips.version > VERSION:
-        text = rpt_("'{name}' was saved by a newer Gaitsmith. Update Gaitsmith to edit it.")
-        raise InputError(text.format(name=armature.name))
+        raise newer_error(armature)
 
 
 def settings_of(armature: bpy.types.Object) -> Any:

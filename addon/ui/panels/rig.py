@@ -11,7 +11,7 @@ from ...rigs.settings import RigSettings, field_of
 from .. import characters
 from ..rig_readings import reading_of
 from ..words import iface_, n_
-from .widgets import Sidebar, button, paragraph, side_by_side
+from .widgets import ArmatureSection, button, paragraph, side_by_side
 
 _LABELS = {
     "root": n_("Root"),
@@ -30,20 +30,12 @@ _LABELS = {
 }
 
 
-class GAITSMITH_PT_rig(Sidebar, bpy.types.Panel):
+# A rig that was refused, and so could not be set up, needs this panel most.
+class GAITSMITH_PT_rig(ArmatureSection, bpy.types.Panel):
     bl_label = "Rig"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 10
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        # A rig that was refused, and so could not be set up, needs this panel most.
-        return characters.current(context) is not None
-
-    def draw(self, context: bpy.types.Context) -> None:
-        armature, layout = characters.current(context), self.layout
-        if armature is None:
-            return
+    def draw_for(self, layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
         reading = reading_of(armature)
         found = reading.roles if isinstance(reading, Rig) else {}
         # Merely drawing the settings would store them, even on a character that was removed.

@@ -44,6 +44,23 @@ class Sidebar(InTab):
         raise NotImplementedError
 
 
+class ArmatureSection(InTab):
+    """A closed panel about the current armature, whether or not it is set up."""
+
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return characters.current(context) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if armature := characters.current(context):
+            self.draw_for(self.layout, armature)
+
+    def draw_for(self, layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+
 def _scale() -> float:
     return float(bpy.context.preferences.system.ui_scale or 1.0)
 
