@@ -9,7 +9,7 @@ from ..terrain.growing import run_starts
 from .actor import Actor
 from .feelers import feel
 from .floor import Floor
-from .signals import mix
+from .signals import mix, turn_by
 from .space import raised
 from .stance import Foot
 from .survey import SHIN, STEP
@@ -43,16 +43,16 @@ def touching_heights(actor: Actor, foot: Foot, passage: Passage) -> Floats:
         part[passage.side, 0] for part in (limbs.ball, limbs.ball_height, limbs.ankle)
     )
     # Points are ahead + i·up of the ankle, in the foot's own plane.
-    turn = np.exp(1j * foot.pitch)
+    turn = turn_by(foot.pitch)
     toe_joint = (ball + 1j * (joint - ankle)) * turn
-    toes = turn * np.exp(1j * foot.toe)
+    toes = turn * turn_by(foot.toe)
     heel = (-body.heel - berth - 1j * ankle) * turn
     tip = toe_joint + (body.tip - ball + berth * limbs.has_toes - 1j * joint) * toes
     points = np.array([heel, toe_joint - 1j * joint * toes, tip])
     if body.tip - limbs.ball.mean() > _LONG_TOES:
         points = np.vstack([points, mix(points[1], points[2], np.array([[0.35], [0.7]]))])
     offsets, rises = foot.sole.offset(points.real, points.imag)
-    if actor.world.floor(0).is_level:
+    if actor.world.floor(0).is_flat:
         return np.asarray(passage.levels[0] - rises[:3])
     heights = _ground_under(actor, foot.place + offsets, passage) - rises
     return np.vstack([heights[:2], heights[2:].max(axis=0)])

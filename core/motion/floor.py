@@ -1,6 +1,7 @@
 """The ground at one moment, in the solver's space."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -105,6 +106,14 @@ class Floor:
     @property
     def is_level(self) -> bool:
         return isinstance(self.ground, Plane)
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether it is all at one height: it may have holes, but nothing to trip or duck for."""
+        if isinstance(self.ground, TriangleMesh):
+            low, high = self.ground.bounds[:, 2]
+            return bool(high - low < 1e-4 * self.space.units)
+        return self.is_level
 
     def heights(self, points: Floats, depth: float) -> Floats:
         found = self.ground.heights(self.space.outward(points), depth * self.space.units)

@@ -62,65 +62,90 @@ class Gait:
         return np.asarray(np.rint(clamp(ticks - self.ticks[0], 0, len(self.ticks) - 1)).astype(int))
 
 
+@dataclass(frozen=True, eq=False)
+class _Going:
+    """How the root moves, as the legs feel it."""
+
+    speed: Floats
+    lasting: Floats
+    """The speed, held for a moment: legs keep their rhythm into a brake and shorten their steps."""
+    heading: Floats
+    push: Floats
+    sideways: Floats
+    """m/s across a held facing."""
+    turning: Floats
+    backward: Floats
+    climb: Floats
+    grade: Floats
+    """Rise over run of a slope that is no stairs."""
+
+
 def gait_over(actor: Actor, start: int, end: int) -> Gait:
     ticks = np.arange(start, end, dtype=float)
     params, travel = actor.tuning.over(ticks), actor.track.window(start, end)
-    velocity = rate_of(travel.place)
-    velocity[ticks <= actor.track.tape.start] = velocity[
-        min(max(actor.track.tape.start + 1 - start, 0), len(ticks) - 1)
-    ]
-    speed = np.abs(velocity)
-    crouch = np.maximum(actor.track.crouch(ticks), crouch_for_duck(smooth(travel.duck, 15), params))
-    climb = smooth(travel.climb, 20)
-    # Legs keep their rhythm into a brake, and shorten their steps instead.
-    lasting = np.maximum(speed, 0.95 * smooth(padded(speed, 16, 0)[: len(speed)], 8))
-    run = ease(
-        smooth(mix(speed, lasting, 0.6), 8),
-        params.run_start_speed,
-        params.run_start_speed + params.run_transition,
-    )
-    heading = travel.heading + _swivel(travel, velocity, speed)
-    left = turn_by(heading)
-    going = velocity * left.conj()
-    sideways = np.abs(going.real) * smooth(travel.aimed, 15)
-    turning = np.abs(rate_of(heading))
-    drifts = dict(
-        zip(DRIFTS, params.variation * drift(actor.shot.seed, ticks, len(DRIFTS)), strict=True)
-    )
-    backward = smooth(ease(going.imag / (speed + 0.05), 0.3, 0.8), 12)
-    cadence = _cadence(params, lasting, run, turning, backward, sideways) * (
-        1 + 0.015 * drifts["cadence"]
-    )
-    grade = clamp(smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05), -0.6, 0.6) * (
-        1 - np.abs(climb)
-    )
-    # Hurrying on stairs means quicker steps, each on its own tread.
-    cadence = np.maximum(cadence, np.minimum(np.abs(climb) * speed / 0.36, 3.2))
-    # Downhill, steps are quick and land close; uphill, the foot reaches ahead to pull.
-    cadence *= 1 + 0.45 * clamp(-grade) * (1 - run)
-    # A step that climbed more than a stair would leave the hips down with the trailing leg.
-    cadence += smooth(clamp(speed * np.abs(grade) / _TALLEST_STEP - cadence, 0, 1.2), 10)
-    cadence = cadence * actor.tempo
-    duty, lead = _stance(params, speed, run, climb, cadence)
-    duty, lead = duty + actor.duty_shift, lead * (1 + actor.duty_shift / duty)
-    # A short foot lengthens the rear leg less, so more of the stride must be ahead.
-    lead *= 1 + 2.4 * min(max(0.142 - float(actor.limbs.ball.mean()), 0.0), 0.05)
-    lead *= 1 + 0.7 * grade
-    lead = mix(lead, 1.15 * duty, backward)
-    push = smooth(rate_of(velocity), 8) * left.conj()
-    half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * sideways / cadence + 0.025 * crouch
-    half_width += 0.02 * smooth(ease(turning, 0.5, 2.5), 12)
+    going = _going(travel, actor.track.tape.start - start)
+    ducking = crouch_for_duck(smooth(travel.duck, 15), params)
+    crouch = np.maximum(actor.track.crouch(ticks), ducking)
+    felt = smooth(mix(going.speed, going.lasting, 0.6), 8)
+    run = ease(felt, params.run_start_speed, params.run_start_speed + params.run_transition)
+    wanderings = params.variation * drift(actor.shot.seed, ticks, len(DRIFTS))
+    drifts = dict(zip(DRIFTS, wanderings, strict=True))
+    cadence = _cadence(params, going, run) * (1 + 0.015 * drifts["cadence"])
+    cadence = _on_terrain(cadence, going, run) * actor.tempo
+    duty = _duty(params, going, run, cadence) + actor.duty_shift
+    half_width = params.step_width / 2 * (1 - 0.3 * run) + 0.5 * going.sideways / cadence
+    half_width += 0.025 * crouch + 0.02 * smooth(ease(going.turning, 0.5, 2.5), 12)
     # Feet go to the outside of a curve, which banks the body into it.
-    bank = 0.7 * np.tan(saturate(push.real / 9.81, params.max_turn_lean)) * ease(speed, 0.3, 1.2)
-    places = travel.place + left * (SIGNS * half_width - bank + 1j * params.ankle_back)
-    yaws = heading + SIGNS * (_TOE_OUT * (1 - 0.5 * run) + 0.08 * crouch + 0.2 * clamp(-climb))
-    stirring = np.append(
-        (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0) > 1e-5, False
-    )
+    bank = 0.7 * np.tan(saturate(going.push.real / 9.81, params.max_turn_lean))
+    aside = SIGNS * half_width - bank * ease(going.speed, 0.3, 1.2)
+    places = travel.place + turn_by(going.heading) * (aside + 1j * params.ankle_back)
+    toe_out = _TOE_OUT * (1 - 0.5 * run) + 0.08 * crouch + 0.2 * clamp(-going.climb)
+    yaws = going.heading + SIGNS * toe_out
+    moves = (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0)
     return Gait(
-        ticks, params, travel, speed, push, run, ease(speed, 2.5, 4.4), crouch, climb, cadence, duty, lead, heading,
-        backward, stirring, half_width, places, yaws, drifts,
-    )  # fmt: skip
+        ticks=ticks,
+        params=params,
+        travel=travel,
+        speed=going.speed,
+        push=going.push,
+        run=run,
+        sprint=ease(going.speed, 2.5, 4.4),
+        crouch=crouch,
+        climb=going.climb,
+        cadence=cadence,
+        duty=duty,
+        lead=duty * _lead(params, going, run, float(actor.limbs.ball.mean())),
+        stance_heading=going.heading,
+        backward=going.backward,
+        stirring=np.append(moves > 1e-5, False),
+        half_width=half_width,
+        places=places,
+        yaws=yaws,
+        drifts=drifts,
+    )
+
+
+def _going(travel: Travel, first: int) -> _Going:
+    """`first` is the sample on which the track begins, which may be before the window."""
+    velocity = rate_of(travel.place)
+    if first >= 0:
+        velocity[: first + 1] = velocity[min(first + 1, len(velocity) - 1)]
+    speed = np.abs(velocity)
+    heading = travel.heading + _swivel(travel, velocity, speed)
+    to_own = turn_by(-heading)
+    own, climb = velocity * to_own, smooth(travel.climb, 20)
+    grade = smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05)
+    return _Going(
+        speed=speed,
+        lasting=np.maximum(speed, 0.95 * smooth(padded(speed, 16, 0)[: len(speed)], 8)),
+        heading=heading,
+        push=smooth(rate_of(velocity), 8) * to_own,
+        sideways=np.abs(own.real) * smooth(travel.aimed, 15),
+        turning=np.abs(rate_of(heading)),
+        backward=smooth(ease(own.imag / (speed + 0.05), 0.3, 0.8), 12),
+        climb=climb,
+        grade=clamp(grade, -0.6, 0.6) * (1 - np.abs(climb)),
+    )
 
 
 def _swivel(travel: Travel, velocity: Floats, speed: Floats) -> Floats | float:
@@ -132,10 +157,8 @@ def _swivel(travel: Travel, velocity: Floats, speed: Floats) -> Floats | float:
     return smooth(angle * travel.aimed * mix(0.0, 0.8, ease(speed, 0.45, 1.3)), 30)
 
 
-def _cadence(
-    params: Params, speed: Floats, run: Floats, turning: Floats, backward: Floats, sideways: Floats
-) -> Floats:
-    shorter = 1 - 0.25 * backward
+def _cadence(params: Params, going: _Going, run: Floats) -> Floats:
+    speed, shorter = going.lasting, 1 - 0.25 * going.backward
     walking = params.step_frequency * np.sqrt(speed / params.walk_speed)
     walking = np.maximum(walking, speed / (params.step_length * shorter))
     # Runners gain speed by longer steps far more than by quicker ones (CMU database).
@@ -144,26 +167,40 @@ def _cadence(
     longest = params.run_step_length * shorter * np.sqrt(np.maximum(faster, 1.0))
     running = np.maximum(running, speed / longest)
     # A foot lands every other step. Turns faster than steering allows take no more steps for it.
-    for_turn = 2 * np.minimum(turning, params.turn_speed) / params.max_turn_per_step
-    least = np.maximum(np.maximum(for_turn, sideways / _WIDEST_SIDESTEP), params.min_step_frequency)
+    for_turn = 2 * np.minimum(going.turning, params.turn_speed) / params.max_turn_per_step
+    least = np.maximum(for_turn, going.sideways / _WIDEST_SIDESTEP)
+    least = np.maximum(least, params.min_step_frequency)
     return np.asarray(np.minimum(np.maximum(mix(walking, running, run), least), 7.5))
 
 
-def _stance(
-    params: Params, speed: Floats, run: Floats, climb: Floats, cadence: Floats
-) -> tuple[Floats, Floats]:
-    walking = params.duty_factor + 0.11 * clamp(1 - speed / params.walk_speed, -0.4, 0.5)
-    walking -= 0.06 * clamp(-climb)
-    within_reach = (
-        _LONGEST_RUNNING_STANCE * (params.run_duty_factor / 0.35) * cadence / (2 * speed + 1e-6)
-    )
-    duty = mix(walking, np.minimum(params.run_duty_factor, within_reach), run)
+def _on_terrain(cadence: Floats, going: _Going, run: Floats) -> Floats:
+    # Hurrying on stairs means quicker steps, each on its own tread; so does going downhill.
+    cadence = np.maximum(cadence, np.minimum(np.abs(going.climb) * going.speed / 0.36, 3.2))
+    cadence *= 1 + 0.45 * clamp(-going.grade) * (1 - run)
+    # A step that climbed more than a stair would leave the hips down with the trailing leg.
+    needed = going.speed * np.abs(going.grade) / _TALLEST_STEP
+    return np.asarray(cadence + smooth(clamp(needed - cadence, 0, 1.2), 10))
+
+
+def _duty(params: Params, going: _Going, run: Floats, cadence: Floats) -> Floats:
+    walking = params.duty_factor + 0.11 * clamp(1 - going.speed / params.walk_speed, -0.4, 0.5)
+    walking -= 0.06 * clamp(-going.climb)
+    longest = _LONGEST_RUNNING_STANCE * params.run_duty_factor / 0.35
+    running = np.minimum(params.run_duty_factor, longest * cadence / (2 * going.speed + 1e-6))
+    return np.asarray(mix(walking, running, run))
+
+
+def _lead(params: Params, going: _Going, run: Floats, instep: float) -> Floats:
+    """How far ahead a foot lands, as a share of half its stance."""
     rolls = clamp(params.heel_lift_angle / math.radians(45))
     lead = mix(mix(1.0, params.walk_landing_lead, rolls), params.run_landing_lead, run)
     # A stroller keeps the body further behind the front foot.
-    lead *= 1 + 0.1 * clamp(1 - speed / 1.3)
-    lead = mix(lead, np.where(climb > 0, 1.2, 0.7), np.abs(climb))
-    return duty, duty * lead * mix(1.03, 0.97, run)
+    lead *= 1 + 0.1 * clamp(1 - going.speed / 1.3)
+    lead = mix(lead, np.where(going.climb > 0, 1.2, 0.7), np.abs(going.climb))
+    # A short foot lengthens the rear leg less, so more of the stride must be ahead.
+    lead *= mix(1.03, 0.97, run) * (1 + 2.4 * min(max(0.142 - instep, 0.0), 0.05))
+    # Downhill the foot lands close, and uphill it reaches ahead to pull.
+    return np.asarray(mix(lead * (1 + 0.7 * going.grade), 1.15, going.backward))
 
 
 def phase_of(gait: Gait) -> Floats:

@@ -90,6 +90,8 @@ def _bell(radius: int) -> Floats:
 
 def smooth(curve: Floats, radius: int) -> Floats:
     """A bell-weighted mean over `radius` samples each way."""
+    if not curve.any():
+        return np.zeros(len(curve), curve.dtype)
     return np.correlate(padded(curve, radius, radius), _bell(radius), "valid")
 
 

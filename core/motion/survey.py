@@ -72,7 +72,7 @@ def survey(
     kept = clamp(1 - 1.05 * (grade - 0.08), 0.4, 1.0)
     climb, speed = zeros.copy(), np.where(grade > 0.2, _CLIMBING / (grade + 1e-9), free)
     footholds: list[float] = []
-    profile = _with_boards(floor, line, heights, is_edge)
+    profile = heights if floor.is_flat else _with_boards(floor, line, heights, is_edge)
     is_edge |= np.diff(profile != heights)
     if is_edge.any():
         metres = np.append(0.0, np.cumsum(np.abs(np.diff(line))))
@@ -179,6 +179,8 @@ def _with_boards(floor: Floor, line: Floats, heights: Floats, is_edge: Mask) -> 
 
 def duck_over(floor: Floor, body: Body, line: Floats, heights: Floats) -> Floats:
     """How far the head must come down at each sample of a line."""
+    if floor.is_flat:
+        return np.zeros(len(line))
     start, (firsts, lasts) = 0.6 * body.height, _chords(len(line))
     origins = raised(line[::4], heights[::4] + start)
     up = np.broadcast_to(np.array([0.0, 0.0, 1.0]), origins.shape)

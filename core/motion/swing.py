@@ -63,7 +63,7 @@ def _lift(swings: Swings, foot: Foot, planted: Foot) -> None:
     )
     foot.height += _raise(swings, need - foot.height)
     rigid = floors[:2] if actor.limbs.has_toes else floors
-    lowest = rigid.max(axis=0) - (0.0 if actor.world.floor(0).is_level else _MISFIT)
+    lowest = rigid.max(axis=0) - (0.0 if actor.world.floor(0).is_flat else _MISFIT)
     calm = height_for(_calmed(swings, foot, planted))
     away = ease(np.minimum(swings.since, swings.until), 0, 1.5)
     lowest = np.minimum(foot.height + 0.004 * away, lowest + 0.002 * away)
