@@ -230,3 +230,15 @@ def test_a_closed_line_is_gone_round_as_often_as_asked():
     take.assert_clean()
     assert np.hypot(*(take.pose.root[:, :2] + (2, 0)).T) == pytest.approx(2, abs=0.04)
     assert np.degrees(take.pose.heading[-1]) == pytest.approx(-540, abs=8)
+
+
+def test_an_animated_object_is_kept_up_with_in_the_gait_that_its_speed_calls_for():
+    speeds = np.interp(np.arange(720), (30, 120, 300, 390, 560, 680), (0, 1.2, 1.2, 3.2, 3.2, 0))
+    way = np.cumsum(-1j * speeds * np.exp(1j * np.linspace(0, 1.5, 720))) / 60
+    track = np.stack([way.real, way.imag, np.ones(720)], axis=1)
+    take = shoot([Follow(object="Lure")], stage=Stage(fps=60, tracks={"Lure": track}))
+    take.assert_clean(**RUNNING)
+    assert np.linalg.norm(take.hips[120:680, :2] - track[120:680, :2], axis=1).max() < 0.08
+    flying = ~take.motion.contacts.any(axis=1)
+    assert not flying[:300].any()
+    assert flying[400:560].mean() > 0.3
