@@ -93,8 +93,15 @@ class Performance:
     def finish(self) -> float:
         """The tick by which everything directed so far has played out."""
         self._solve_through(self.now + 2 * SETTLING + FADE)
-        ends = [self.prints[-1].down + 20, *(c.end + 40 for c in self.contacts if c.end < math.inf)]
-        return max(self.now, *ends)
+        track, look = self.actor.track, self.actor.tuning.changes[-1][0]
+        return max(
+            self.now,
+            self.prints[-1].down + 20,
+            look.start + look.ticks,
+            *(contact.end + 40 for contact in self.contacts if contact.end < math.inf),
+            *(gaze.start + 40 for gaze in track.gazes),
+            *(end for _, end, _ in track.crouches),
+        )
 
     def pose(self, ticks: Floats) -> tuple[Pose, Floats]:
         """The pose at rising moments, and (moments, 2) whether each foot is down."""

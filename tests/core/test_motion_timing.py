@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from gaitsmith.core import Crouch, InputError, MoveTo, Pin, Stage, Steer, Style, Wait
+from gaitsmith.core import Crouch, InputError, LookAt, MoveTo, Pin, Stage, Steer, Style, Wait
 from support.motion import RUNNING, shoot
 
 FILM = Stage(fps=24)
@@ -122,3 +122,8 @@ def test_a_wait_for_a_frame_already_past_warns():
 def test_an_endless_shot_is_refused(beats):
     with pytest.raises(InputError, match=r"[Ss]plit"):
         shoot(beats)
+
+
+def test_a_shot_lasts_until_its_last_gesture_has_played_out():
+    assert shoot([LookAt(at=(5, -5, 1.7))]).yaw("head")[-1] == pytest.approx(45, abs=2)
+    assert shoot([Style("tired")]).bow("spine.2")[-1] > 15
