@@ -4,7 +4,7 @@ Plain keys are read from their curves, which is quick and disturbs nothing. Only
 drivers, strips and physics make it necessary to play the scene.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import bpy
@@ -45,6 +45,20 @@ def read_places(
         if obj not in played:
             _keyed(obj, frames, places)
     return places
+
+
+def sample_frames(
+    scene: bpy.types.Scene, frames: range, read: Callable[[], list[Floats]]
+) -> Floats:
+    """(frames, ...): what `read` gives as the scene plays. It is left on its present frame."""
+    rows, before = [], (scene.frame_current, scene.frame_subframe)
+    try:
+        for frame in frames:
+            scene.frame_set(frame)
+            rows.append(np.array(read()))
+    finally:
+        scene.frame_set(before[0], subframe=before[1])
+    return np.array(rows)
 
 
 def _parents(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
@@ -143,12 +157,7 @@ def _keyed_basis(obj: bpy.types.Object, frames: range) -> Floats:
 def _played(
     scene: bpy.types.Scene, graph: bpy.types.Depsgraph, objects: list[Any], frames: range
 ) -> dict[Any, Floats]:
-    places = np.empty((len(objects), len(frames), 4, 4))
-    before = scene.frame_current, scene.frame_subframe
-    try:
-        for index, frame in enumerate(frames):
-            scene.frame_set(frame)
-            places[:, index] = [obj.evaluated_get(graph).matrix_world for obj in objects]
-    finally:
-        scene.frame_set(before[0], subframe=before[1])
-    return dict(zip(objects, places, strict=True))
+    def matrices() -> list[Floats]:
+        return [np.array(obj.evaluated_get(graph).matrix_world, float) for obj in objects]
+
+    return dict(zip(objects, sample_frames(scene, frames, matrices).swapaxes(0, 1), strict=True))

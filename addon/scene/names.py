@@ -22,6 +22,7 @@ class Named:
     surfaces: dict[str, set[bpy.types.Object]] = field(default_factory=dict)
     curves: dict[str, bpy.types.Object] = field(default_factory=dict)
     tracks: dict[str, bpy.types.Object] = field(default_factory=dict)
+    looked_at: dict[str, bpy.types.Object] = field(default_factory=dict)
     followed: set[bpy.types.Object] = field(default_factory=set)
     """What is gone along or after, and so is not in the way."""
     singled_out: set[bpy.types.Object] = field(default_factory=set)
@@ -43,6 +44,8 @@ class Named:
         for beat in shot.beats:
             if isinstance(beat, Follow | LookAt | TurnTo) and beat.object:
                 self._add_object(beat.object, isinstance(beat, Follow))
+            if isinstance(beat, LookAt) and beat.object and beat.object in self.tracks:
+                self.looked_at[beat.object] = self.tracks[beat.object]
 
     def _add_object(self, name: str, followed: bool) -> None:
         obj = self.scene.objects.get(name)

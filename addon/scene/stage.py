@@ -15,6 +15,7 @@ from .animation import last_key, may_move, read_places
 from .belonging import armatures_of, cutters, widgets
 from .curves import read_curve
 from .geometry import Piece, keep, mesh_of, read_pieces
+from .heads import find_heads, read_faces
 from .movers import carriers, split_movers
 from .names import Named, revealed
 
@@ -40,6 +41,7 @@ def read_stage(
         named.add_shot(shot)
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     with revealed(scene, layer, named.hidden(layer)):
+        heads = find_heads(named.looked_at)
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             graph = bpy.context.evaluated_depsgraph_get()
         choice = _Choice(named, characters)
@@ -51,6 +53,7 @@ def read_stage(
         first, last = frames or (scene.frame_start, scene.frame_end)
         tracked = [*named.tracks.values(), *named.curves.values()]
         now, places = _places(scene, graph, pieces, tracked, (first, last))
+        faces = read_faces(scene, graph, heads, (first, last))
     walked = [piece for piece in pieces if choice.is_ground(piece.owner, piece.source)]
     still, movers = split_movers(walked, now, places)
     stage = Stage(
@@ -65,6 +68,7 @@ def read_stage(
             for name, members in named.surfaces.items()
         },
         movers=tuple(movers),
+        heads=faces,
     )
     keep(pieces, [stage.ground, *stage.surfaces.values(), *(mover.ground for mover in movers)])
     return stage
