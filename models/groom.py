@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from .lofts import ease
+from ..core.motion.signals import ease
 from .materials import material
 from .skeleton import PREFIX
 from .trunk import head

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Point
+from ..core.motion.signals import ease
+from ..core.rig.rotations import about
 
 
 class Ring(NamedTuple):
@@ -62,16 +64,9 @@ class Surface:
         return Surface(self.points[:, ::-1] * (-1, 1, 1), self.material, weights)
 
 
-def ease(values: Floats, start: float, end: float) -> Floats:
-    """Smoothly from 0 at `start` to 1 at `end`."""
-    share = np.clip((values - start) / (end - start), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
-
-
 def rotation(axis: int, degrees: float) -> Floats:
     """(3, 3) about X, Y or Z."""
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.roll(np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]]), axis, (0, 1))
+    return about(np.eye(3)[axis], np.radians(degrees))
 
 
 def _spline(rows: Floats, steps: int) -> Floats:

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats, Point
-from .lofts import ease
+from ..core.motion.signals import ease
 from .materials import material
 
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .lofts import Ring, Surface, ball, ease, loft, rotation
+from ..core.motion.signals import ease
+from .lofts import Ring, Surface, ball, loft, rotation
 from .skeleton import HEIGHT
 
 _SPINE = (("Spine", 1.03, 1.14), ("Spine1", 1.14, 1.26), ("Spine2", 1.24, 1.36))

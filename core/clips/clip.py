@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Point
 from ..body import SIDES
 from ..motion.limb import solve_limb
+from ..motion.signals import ease
 from ..pose import Pose
 from ..rig.rotations import Z, about
 
@@ -102,8 +103,7 @@ class Clip:
 
     def _fade(self, frames: float) -> Floats:
         span = min(max(frames, 1), self.frames)
-        share = np.clip((np.arange(self.frames + 1) - self.frames) / span + 1, 0, 1)
-        return np.asarray(share**2 * (3 - 2 * share))
+        return np.asarray(ease(np.arange(self.frames + 1), self.frames - span, self.frames))
 
     def _drawn(self, frame: int, target: Pose, shares: Floats, feet: list[Floats]) -> "Clip":
         """Add shares of the difference between one frame and the first of `target`."""

@@ -7,6 +7,7 @@ they are many. This layout serves both: each call runs over whole rows of strand
 import numpy as np
 
 from ..arrays import Floats
+from ..rig.rotations import to_quaternions
 
 TINY = 1e-12
 MANY = 8000
@@ -102,18 +103,7 @@ def from_matrices(matrices: Floats) -> Floats:
     """(4, ...) quaternions of (..., 3, 3) matrices, whose scale and mirroring are left out."""
     m = matrices / (np.linalg.norm(matrices, axis=-2, keepdims=True) + TINY)
     m = m * np.where(np.linalg.det(m) < 0, -1.0, 1.0)[..., None, None]
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
-    # Each row is the quaternion times one of its components; the longest is the most exact.
-    rows = np.array(
-        [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-        ]
-    )
-    best = np.einsum("ii...->i...", rows).argmax(0)
-    return unit(np.take_along_axis(rows, best[None, None], 0)[0])
+    return np.ascontiguousarray(np.moveaxis(to_quaternions(m), -1, 0))
 
 
 def continuous(q: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..body import REFERENCE_LEG, SIDES
+from ..motion.signals import hermite
 from ..result import Motion
 from ..rig.channels import Channel, Channels
 from ..stage import Stage
@@ -95,7 +96,7 @@ def _fit_one(values: Floats, slopes: Floats, bound: Floats) -> Mask:
     while len(frames):
         keys = np.flatnonzero(keep)
         spans = np.cumsum(keep[:-1]) - 1
-        curve = _hermite(values, slopes, keys[spans], keys[spans + 1], frames)
+        curve = _played(values, slopes, keys[spans], keys[spans + 1], frames)
         excess = np.linalg.norm(curve - values[:, :-1], axis=0) / bound[:-1]
         worst = np.maximum.reduceat(excess, keys[:-1])[spans]
         added = (excess == worst) & (excess > 1)
@@ -108,13 +109,12 @@ def _fit_one(values: Floats, slopes: Floats, bound: Floats) -> Mask:
     return keep
 
 
-def _hermite(values: Floats, slopes: Floats, start: Ints, end: Ints, frames: Ints) -> Floats:
+def _played(values: Floats, slopes: Floats, start: Ints, end: Ints, frames: Ints) -> Floats:
     """What Blender plays between two keys whose handles reach a third of the way."""
     width = end - start
-    t = (frames - start) / width
-    rise = (values[:, end] - values[:, start]) * t * t * (3 - 2 * t)
-    bend = width * t * (1 - t) * (slopes[:, start] * (1 - t) - slopes[:, end] * t)
-    return np.asarray(values[:, start] + rise + bend)
+    leaving, arriving = slopes[:, start] * width, slopes[:, end] * width
+    share = (frames - start) / width
+    return np.asarray(hermite(share, values[:, start], leaving, values[:, end], arriving))
 
 
 def handles(points: Floats, slopes: Floats) -> tuple[Floats, Floats]:
