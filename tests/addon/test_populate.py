@@ -18,16 +18,11 @@ from gaitsmith.models.atrium import add_atrium
 from gaitsmith.models.mannequin import add_mannequin
 from gaitsmith.models.sets import add_boxes
 from support.crowds import hips_of, mannequin_crowd, played_figures
+from support.directing import select
 from support.jobs import command
 
 OPS = bpy.ops.gaitsmith
 FRAMES = range(1, 97, 4)
-
-
-def select(obj):
-    for other in bpy.context.view_layer.objects:
-        other.select_set(other == obj)
-    bpy.context.view_layer.objects.active = obj
 
 
 def census():

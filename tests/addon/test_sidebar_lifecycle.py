@@ -8,7 +8,8 @@ from gaitsmith.addon import keys
 from gaitsmith.addon.ui import characters, live, shots
 from gaitsmith.models import sets
 from support import undoing
-from support.directing import add_curve, add_hero, add_object, catch_up, hips, select, track
+from support.directing import add_curve, add_hero, catch_up, hips, select, track
+from support.set_objects import add_object
 from support.strings import registered
 
 ops = bpy.ops.gaitsmith
@@ -141,7 +142,7 @@ def test_every_operator_that_changes_the_file_has_undo():
 
 def test_rendering_with_motion_blur_causes_no_bake(scene, tmp_path):
     hero = add_hero(scene, frames=2)
-    scene.camera = add_object(scene, "Camera", bpy.data.cameras.new("Camera"))
+    scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
     scene.render.resolution_percentage, scene.render.use_motion_blur = 1, True
     scene.render.filepath = str(tmp_path / "frame")

@@ -17,13 +17,13 @@ from support.directing import (
     WALK,
     add_curve,
     add_hero,
-    add_object,
     catch_up,
     hips,
     select,
     stands_on,
     track,
 )
+from support.set_objects import add_object
 
 ops = bpy.ops.gaitsmith
 LEAN = "gaitsmith.controls.lean"
@@ -58,7 +58,7 @@ def test_a_rig_then_a_curve_then_one_button_make_a_walk(scene):
 
 
 def test_it_keeps_up_with_an_animated_object_and_with_edits_to_its_keys(scene):
-    hero, guide = add_hero(scene, None), add_object(scene, "Guide")
+    hero, guide = add_hero(scene, None), add_object("Guide")
     for frame, y in ((1, 0), (80, -3)):
         guide.location.y = y
         guide.keyframe_insert("location", frame=frame)
@@ -141,7 +141,7 @@ def test_hand_edits_stay_until_the_motion_changes_even_across_saving(scene, hero
     curves = keys.fcurves(hero.animation_data.action)
     next(it for it in curves if it.data_path.endswith("location")).keyframe_points[9].co.y += 1
     edited = hips(hero, 10)
-    add_object(scene, "Far away").location.x = 50
+    add_object("Far away").location.x = 50
     catch_up()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))

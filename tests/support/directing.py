@@ -7,6 +7,7 @@ from gaitsmith.addon.ui import live, shots
 from gaitsmith.core.beats import MoveTo
 from gaitsmith.core.shot import Shot
 from gaitsmith.models.mannequin import add_mannequin
+from support.set_objects import add_object
 
 WALK = Shot((MoveTo((0.0, -3.0, 0.0)),))
 
@@ -30,12 +31,6 @@ def select(*objects):
     layer.objects.active = objects[-1] if objects else None
 
 
-def add_object(scene, name, data=None):
-    made = bpy.data.objects.new(name, data)
-    scene.collection.objects.link(made)
-    return made
-
-
 def add_curve(scene, points):
     curve = bpy.data.curves.new("Line", "CURVE")
     curve.dimensions = "3D"
@@ -43,7 +38,7 @@ def add_curve(scene, points):
     spline.points.add(len(points) - 1)
     for point, at in zip(spline.points, points, strict=True):
         point.co = (*at, 1)
-    return add_object(scene, "Line", curve)
+    return add_object("Line", curve, scene.collection)
 
 
 def track(hero, bone, frames):
