@@ -12,6 +12,7 @@ from mathutils import Vector
 from ..core.arrays import Point
 from .materials import material
 from .sets import add_boxes
+from .units import metres_per_unit
 
 Box = tuple[Point, Point]
 STOREY = 3.4
@@ -33,7 +34,7 @@ def add_atrium(scene: bpy.types.Scene) -> list[bpy.types.Object]:
         made.append(add_boxes(scene, name, boxes))
         if name in _COLOURS:
             made[-1].data.materials[0] = material(*_COLOURS[name], 0.9)
-    metre = 1 / scene.unit_settings.scale_length
+    metre = 1 / metres_per_unit(scene)
     camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.location = Vector((-10.0, -6.8, 8.6)) * metre
     view = Vector((2.5, 3.0, 3.4)) * metre - camera.location

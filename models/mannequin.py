@@ -9,6 +9,7 @@ from .lofts import Surface
 from .materials import material
 from .skeleton import PREFIX, bones
 from .trunk import trunk
+from .units import metres_per_unit
 
 _FINISHES = {
     "shell": ((0.86, 0.79, 0.68), 0.42),
@@ -22,7 +23,7 @@ def add_mannequin(scene: bpy.types.Scene, name: str = "Mannequin") -> bpy.types.
 
     Returns its armature, whose one child is the skin. Call it in Object Mode.
     """
-    scale = 1 / scene.unit_settings.scale_length
+    scale = 1 / metres_per_unit(scene)
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.data.display_type = "STICK"
     scene.collection.objects.link(armature)

@@ -6,6 +6,7 @@ import numpy as np
 from ..core.arrays import Floats, Point
 from ..core.motion.signals import ease
 from .materials import material
+from .units import metres_per_unit
 
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
 _STONE = {"Set Stone": (0.34, 0.46, 0.58)}
@@ -20,7 +21,7 @@ def _add(
     colours: dict[str, Point],
 ) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata((vertices / scene.unit_settings.scale_length).tolist(), [], faces)
+    mesh.from_pydata((vertices / metres_per_unit(scene)).tolist(), [], faces)
     for title, colour in colours.items():
         mesh.materials.append(material(title, colour, 0.9))
     made = bpy.data.objects.new(name, mesh)

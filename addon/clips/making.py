@@ -15,10 +15,10 @@ from ...core.clips.spec import ClipSet
 from ...core.engines import GENERIC
 from ...core.jobs.saving import Outputs
 from ...core.rig import Rig
+from ...models.units import metres_per_unit
 from ..baking import check_writable
 from ..export import export_clips
 from ..rigs import read_rig
-from ..scene.stage import metres_per_unit
 from .actions import write_clip
 from .posing import Poser
 

@@ -7,6 +7,7 @@ import bpy
 
 from ...core.errors import InputError
 from ...core.styles import load_style
+from ...models.units import metres_per_unit
 from ..ui.characters import armature_of
 from ..ui.operators.base import SMALL, Reporting, remove_item
 from ..ui.words import iface_, rpt_
@@ -71,7 +72,7 @@ def _add_selected(context: bpy.types.Context, settings: Any, name: str) -> int:
 def _add_empty(context: bpy.types.Context, name: str, shape: str) -> bpy.types.Object:
     empty = bpy.data.objects.new(name, None)
     empty.empty_display_type, empty.location = shape, context.scene.cursor.location
-    empty.empty_display_size = 1 / context.scene.unit_settings.scale_length
+    empty.empty_display_size = 1 / metres_per_unit(context.scene)
     context.scene.collection.objects.link(empty)
     for obj in list(context.view_layer.objects.selected):
         obj.select_set(False)

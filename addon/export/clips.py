@@ -10,7 +10,7 @@ from ...core.arrays import Floats
 from ...core.clips.clip import Clip
 from ...core.engines import ENGINES
 from ...core.rig import Rig
-from ..scene.stage import metres_per_unit
+from ...models.units import metres_per_unit
 from .double import make_double
 from .formats import Format
 from .takes import take_of, travel_of

@@ -10,10 +10,10 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.engines import ENGINES, GENERIC
 from ...core.hair.simulate import finish
+from ...models.units import metres_per_unit
 from ..baking import Baked
 from ..hair.playback import Playback, bone_reader
 from ..scene.belonging import armatures_of, cutters, widgets
-from ..scene.stage import metres_per_unit
 from .double import make_double
 from .formats import Format
 from .takes import take_of, travel_of

@@ -13,6 +13,7 @@ from mathutils import Matrix
 from ...core.errors import InputError
 from ...core.hair.guides import Groom
 from ...core.hair.simulate import Work, finish
+from ...models.units import metres_per_unit
 from ..scene.belonging import armatures_of
 from .baking import bake, is_baked, remove_bake
 from .curves import strand_offsets
@@ -48,7 +49,7 @@ def set_up(obj: bpy.types.Object) -> None:
 
 
 def _preset_for(obj: bpy.types.Object) -> str:
-    scale = bpy.context.scene.unit_settings.scale_length * np.abs(obj.matrix_world.median_scale)
+    scale = metres_per_unit(bpy.context.scene) * np.abs(obj.matrix_world.median_scale)
     groom = Groom(positions(obj.data) * scale, strand_offsets(obj))
     steps = np.linalg.norm(np.diff(groom.points, axis=0), axis=1)
     length = steps[np.diff(groom.owners) == 0].sum() / max(len(groom.counts), 1)

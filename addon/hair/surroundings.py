@@ -11,6 +11,7 @@ from ...core.errors import InputError, suggest
 from ...core.hair.algebra import inverse, multiply
 from ...core.hair.spec import HairSpec
 from ...core.hair.track import Places, Track
+from ...models.units import metres_per_unit
 from ..scene.belonging import armatures_of
 from .colliders import Collider, carrier_reader, from_object, track_colliders
 from .playback import Playback, Reader
@@ -95,7 +96,7 @@ class Surroundings:
             scene.render.fps / scene.render.fps_base,
             colliders and colliders.only(np.array([arms or not c.arm for c in self.colliders])),
             wind_at(self._fields, recorded[1], roots.positions),
-            scene.unit_settings.scale_length or 1.0,
+            metres_per_unit(scene),
             size,
             tuple(frame - self._frames.start for frame in spec.resets),
             spec.loop,

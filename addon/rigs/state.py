@@ -10,6 +10,7 @@ from ...core.arrays import Floats
 from ...core.rig import Channel, Rig
 from ...core.rig.channels import AT_REST, rotation_property
 from ...core.rig.rotations import Z, across, length, unit
+from ...models.units import metres_per_unit
 from ..keys import actions_of, data_path, fcurves, is_ours
 from ..keys.actions import strip_actions
 from ..keys.memory import earlier_values, get_value
@@ -104,7 +105,7 @@ def _basis(bone: bpy.types.PoseBone, earlier: dict[str, list[float]]) -> Floats:
 def _warnings(rig: Rig, obj: bpy.types.Object, read: Armature) -> list[str]:
     warnings = []
     scene = next(iter(obj.users_scene), bpy.context.scene)
-    metres = 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
+    metres = metres_per_unit(scene)
     if (height := rig.body.height * metres) > _GIANT:
         warnings.append(
             f"The character is {height:.0f} m tall, and will move like a giant. If it was modelled "

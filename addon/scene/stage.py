@@ -11,6 +11,7 @@ from ...core.errors import InputError
 from ...core.shot import Shot
 from ...core.stage import Stage
 from ...core.terrain.ground import Plane, Surface
+from ...models.units import metres_per_unit
 from .animation import last_key, may_move, read_places
 from .belonging import armatures_of, cutters, widgets
 from .curves import read_curve
@@ -112,14 +113,6 @@ class _Choice:
             for name, members in self._named.surfaces.items()
             if not _within(pieces, members)
         ]
-
-
-def metres_per_unit(scene: bpy.types.Scene) -> float:
-    """The scene's unit scale, which counts only where it has units."""
-    if scene.unit_settings.system == "NONE":
-        return 1.0
-    # As typed: Blender keeps 0.001 as 0.0010000000475.
-    return float(f"{scene.unit_settings.scale_length:.7g}")
 
 
 def _within(pieces: Sequence[Piece], members: Collection[Any]) -> list[Piece]:

@@ -10,6 +10,7 @@ from ...core.errors import InputError
 from ...core.result import Motion
 from ...core.shot import Shot
 from ...core.stage import Stage
+from ...models.units import metres_per_unit
 from ..baking import Baked, key_motion
 from ..rigs import read_rig, stored_mapping
 from ..scene import read_stage
@@ -38,7 +39,7 @@ def description(scene: bpy.types.Scene, armature: bpy.types.Object) -> str:
         np.round(armature.matrix_basis, 6).tolist(),
         stored_mapping(armature),
         (scene.frame_start, scene.frame_end, render.fps, render.fps_base),
-        scene.unit_settings.scale_length,
+        metres_per_unit(scene),
     )
     return _digest(repr(parts).encode())
 

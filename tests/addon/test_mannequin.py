@@ -98,3 +98,10 @@ def test_the_sets_are_level_at_the_origin_and_face_up(scene):
     for thing, y, height in ((hills, 0.1, 0), (stairs, -2.1, 0.17), (stairs, -3.5, 0.51)):
         _, at, normal, _ = thing.ray_cast((0.1, y, 5), (0, 0, -1))
         assert (at.z, normal.z) == pytest.approx((height, 1), abs=1e-5)
+
+
+def test_a_unit_scale_left_in_a_scene_without_units_counts_for_nothing(scene):
+    scene.unit_settings.scale_length, scene.unit_settings.system = 0.01, "NONE"
+    armature = add_mannequin(scene)
+    bpy.context.view_layer.update()
+    assert armature.children[0].dimensions.z == pytest.approx(1.83, abs=0.01)

@@ -11,6 +11,7 @@ from mathutils import Vector
 from ....core.beats import BEATS, Beat, Follow, LookAt, MoveTo, Style, Touch, TurnTo, Wait
 from ....core.errors import InputError
 from ....core.parameters import CONTROLS, PARAMETERS
+from ....models.units import metres_per_unit
 from .. import characters, live, shots
 from ..settings import beats
 from ..settings.groups import VERSION
@@ -42,7 +43,7 @@ def _first_draft(context: bpy.types.Context, armature: bpy.types.Object, do: str
     index = armature.gaitsmith.active_beat
     if trace and index < min(len(trace.beats), len(shot.beats)):
         at, heading = Vector(trace.beats[index, 2:5]), round(trace.beats[index, 5])
-    metre = 1 / context.scene.unit_settings.scale_length
+    metre = 1 / metres_per_unit(context.scene)
     turn = math.radians(heading)
     ahead = Vector((math.sin(turn), -math.cos(turn), 0)) * metre
     target = next((obj.name for obj in targets(context)), None)

@@ -12,6 +12,7 @@ from ....core.errors import InputError
 from ....models.door_shot import add_door_shot
 from ....models.mannequin import add_mannequin
 from ....models.sets import add_floor
+from ....models.units import metres_per_unit
 from ...rigs import forget, read_rig
 from .. import characters, live, picking, shots, solving
 from ..settings import beats, keyframes
@@ -129,7 +130,7 @@ class GAITSMITH_OT_add_mannequin(Reporting, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         scene = context.scene
-        metre = 1 / scene.unit_settings.scale_length
+        metre = 1 / metres_per_unit(scene)
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         start = _free_spot(context, metre)

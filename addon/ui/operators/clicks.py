@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ....core.beats import MoveTo
 from ....core.errors import InputError
+from ....models.units import metres_per_unit
 from .. import live, picking, shots
 from ..overlay import soles
 from ..settings import beats, fields
@@ -44,7 +45,7 @@ def point_under(
     level = shots.read_shot(armature).position[2]
     if not on_ground:
         return picking.surface_point(context, mouse, level)
-    room = _WALL_ROOM / context.scene.unit_settings.scale_length
+    room = _WALL_ROOM / metres_per_unit(context.scene)
     return picking.ground_point(context, mouse, level, room)
 
 
