@@ -15,9 +15,9 @@ from .itinerary import Itinerary
 from .journey import Journey
 from .leaps import flight
 from .pursuit import pursue
-from .signals import RATE, ease, spline, wrap
+from .signals import RATE, ease, spline
 from .space import MOST_TICKS, flat, heading_of, raised, too_long
-from .turning import ABOUT_TURN, steered, turn_ticks, turned
+from .turning import ABOUT_TURN, shortest, steered, turn_ticks, turned
 
 SETTLING = 30
 """Ticks after the root stops in which the last foot comes down."""
@@ -137,14 +137,14 @@ def _heading_for(actor: Actor, beat: TurnTo) -> float:
         return math.radians(beat.heading)
     now = actor.track.now
     rows = np.array([beat.at], float) if beat.object is None else actor.object_track(beat.object)
-    target = actor.space.outward(actor.space.along(rows, np.array([now])))
+    target = actor.space.along(rows, np.array([now]))
     offset = complex(flat(actor.world.inward(target, now)[0] - actor.track.point()))
     return heading_of(offset) if abs(offset) > 1e-3 else actor.track.heading()
 
 
 def _turn(actor: Actor, heading: float, planned: bool = False) -> None:
     track = actor.track
-    angle = wrap(heading - track.heading() - 1e-6) + 1e-6
+    angle = shortest(heading - track.heading())
     if abs(angle) > 1e-4:
         params = actor.tuning.at(track.now)
         brisk = planned or abs(angle) > ABOUT_TURN

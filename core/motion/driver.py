@@ -9,9 +9,8 @@ from . import gestures
 from .actor import Actor
 from .director import jump_from_standing
 from .footsteps import Print
-from .leaps import flight
+from .leaps import flight, pushing_ticks
 from .live_track import Steering
-from .signals import RATE
 from .space import raised
 
 _LEAPING_SPEED = 0.5
@@ -91,9 +90,7 @@ class Driver:
         landing = min(
             (one.down for one in prints[-12:] if one.down > tick + _REACTION + 8), default=tick + 45
         )
-        steering.run(
-            math.ceil(landing + min(22.0, RATE * 0.62 / steering.drive(tick).speed)) - tick
-        )
+        steering.run(math.ceil(landing + pushing_ticks(steering.drive(tick).speed)) - tick)
         drive, here, params = steering.drive(track.now), track.point(), actor.tuning.at(tick)
         arc, floor = flight(params, True, None, 0.0, None), actor.world.floor(tick)
         for _ in range(3):

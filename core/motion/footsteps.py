@@ -10,9 +10,11 @@ import numpy as np
 
 from .actor import Actor
 from .gait import Gait, phase_of
+from .leaps import pushing_ticks
 from .signals import RATE
 from .soles import make_way, push_apart
 from .track import Leap
+from .tuning import pick
 
 LONG_AGO = -1e6
 _WEIGHT_SHIFT = 7
@@ -143,8 +145,7 @@ class Stepper:
         return low + (high - low) * (at % 1)
 
     def _param(self, name: str, tick: float) -> float:
-        value = getattr(self._gait.params, name)
-        return float(value if isinstance(value, float) else value[self._index(tick)])
+        return float(pick(getattr(self._gait.params, name), self._index(tick)))
 
     def _is_off(self, side: int, tick: float) -> bool:
         """Whether a foot is too far from its place on a tick to stay."""
@@ -267,8 +268,7 @@ class Stepper:
         return Print(side, complex(at), float(yaw), float(down), float(over), float(lifted))
 
     def _push(self, leap: Leap) -> float:
-        """The ticks that the foot of a running jump is down."""
-        return float(min(22.0, RATE * 0.62 / (self._gait.speed[self._index(leap.liftoff)] + 1e-6)))
+        return pushing_ticks(float(self._gait.speed[self._index(leap.liftoff)]))
 
     def _jump(self, leap: Leap) -> None:
         travels = self._gait.speed[self._index(leap.liftoff)] > 1e-3

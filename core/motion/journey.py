@@ -18,7 +18,7 @@ from .signals import RATE, clamp, ease, highest, mix, padded, wrap
 from .space import MOST_TICKS, flat, raised, too_long
 from .survey import survey
 from .tuning import Params
-from .turning import share_of_turn, turn_ticks, turned
+from .turning import share_of_turn, shortest, turn_ticks, turned
 
 _TURN_ON_THE_WAY = math.radians(55)
 """As much of a first or last turn as is made while travelling."""
@@ -44,9 +44,7 @@ class Journey:
         }
         floor = actor.world.floor(self._start)
         self._ground = survey(floor, actor.body, path.place, float(origin[2]), landings)
-        self._first_turn = (
-            0.0 if in_stride else wrap(path.heading[0] - actor.track.heading() - 1e-6) + 1e-6
-        )
+        self._first_turn = 0.0 if in_stride else shortest(path.heading[0] - actor.track.heading())
         last = beats[max(beats)]
         final = getattr(last, "heading", None)
         self._last_turn = 0.0 if final is None else wrap(math.radians(final) - path.heading[-1])

@@ -69,6 +69,11 @@ def flight(
     return Flight(max(apex, lowest + contact + 0.015), rise, running, params.gravity)
 
 
+def pushing_ticks(speed: float) -> float:
+    """How long the foot of a running jump is down."""
+    return min(22.0, RATE * 0.62 / (speed + 1e-6))
+
+
 def hip_heights(
     leap: Leap, ticks: Floats, usual: Floats, standing: float, reach: Floats
 ) -> tuple[slice, Floats]:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .signals import clamp, ease, wrap
+from .signals import clamp, ease
 from .space import heading_of
 from .survey import SPACING
 from .tuning import Params
-from .turning import slowdown, turn_gain, turn_seconds
+from .turning import shortest, slowdown, turn_gain, turn_seconds
 
 _CUT = 0.1875
 """A rounded corner is missed by this share of its reach times its change of direction."""
@@ -112,8 +112,7 @@ def _headings(legs: list[Leg], directions: Floats) -> Floats:
         heading_of(direction) if leg.facing is None else leg.facing
         for leg, direction in zip(legs, directions, strict=True)
     ])  # fmt: skip
-    # The nudge keeps rounding from choosing the side of an exact reversal.
-    return np.asarray(wanted[0] + np.append(0, np.cumsum(wrap(np.diff(wanted) - 1e-6) + 1e-6)))
+    return np.asarray(wanted[0] + np.append(0, np.cumsum(shortest(np.diff(wanted)))))
 
 
 def _turning_limit(

@@ -24,11 +24,11 @@ def pursue(actor: Actor, beat: Follow, in_stride: bool) -> None:
     rows = actor.object_track(beat.object)
     stirs = np.flatnonzero(np.abs(np.diff(rows, axis=0)).max(axis=1) > 1e-6 * space.units)
     last = space.tick_at(space.first_frame + (stirs[-1] + 1 if len(stirs) else 0))
-    gap = abs(flat(space.along(rows, np.array([start]))[0] - here))
+    gap = abs(flat(space.inward(space.along(rows, np.array([start])))[0] - here))
     joining = RATE * (1.2 + 1.5 * gap / params.walk_speed)
     radius = 6 + round(RATE * params.speed_easing / 2)
     ticks = np.arange(start, math.ceil(max(last, start + joining)) + radius + 1)
-    wanted = flat(space.along(rows, np.arange(start - radius, ticks[-1] + 1)))
+    wanted = flat(space.inward(space.along(rows, np.arange(start - radius, ticks[-1] + 1))))
     if in_stride:
         # The object's past is its first steps mirrored, so that smoothing keeps their speed.
         wanted[:radius] = 2 * wanted[radius] - wanted[2 * radius : radius : -1]

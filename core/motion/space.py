@@ -67,10 +67,10 @@ class Space:
         return self.first_frame + tick * self.tick * self.fps
 
     def along(self, track: Floats, ticks: Floats) -> Floats:
-        """(ticks, 3) solver positions of a scene track that has a row for each frame."""
+        """(ticks, 3) scene positions of a track that has a row for each frame."""
         rows = ticks * self.tick * self.fps
         axes = [np.interp(rows, np.arange(len(track)), axis) for axis in np.transpose(track)]
-        return self.inward(np.stack(axes, axis=1))
+        return np.stack(axes, axis=1)
 
 
 def too_long(space: Space) -> InputError:

@@ -100,8 +100,8 @@ class Stances:
         self.stepped = level & np.roll(level, 1)
         """Whether that rise is by steps, and not by a slope."""
         # A long foot on a short leg cannot roll as far.
-        self._size = min(1.0, 0.17 / float(actor.limbs.ball.mean())) ** 0.8
         ball = float(actor.limbs.ball.mean())
+        self._size = min(1.0, 0.17 / ball) ** 0.8
         self._tiptoe = min(max(0.13 - ball, 0.0), 0.03) / max(actor.body.tip - ball, 0.08)
         self._landings(gait)
         self._departures(gait)

@@ -150,7 +150,7 @@ def _gaze(actor: Actor, gait: Gait, pelvis: Pelvis) -> tuple[Floats, Floats, Flo
     for gaze in actor.track.gazes:
         if gaze.start > gait.ticks[-1] or gaze.end + 40 < gait.ticks[0]:
             continue
-        target = actor.space.outward(actor.space.along(gaze.target, gait.ticks))
+        target = actor.space.along(gaze.target, gait.ticks)
         offset = actor.world.inward(target, gait.ticks) - pelvis.position
         offset[:, 2] -= actor.body.joints["head"][2] - actor.body.joints["hips"][2] + 0.07
         aside = np.angle(flat(offset) * 1j * turn_by(-gait.travel.heading))

@@ -33,7 +33,7 @@ _MISMATCH = 6.0
 """The most by which parameters may be scaled for another size than the body's own."""
 
 
-def pick(value: Any, index: Floats) -> Any:
+def pick(value: Any, index: Floats | int) -> Any:
     """A parameter at some samples, whether or not it changes."""
     return value if isinstance(value, float) else value[index]
 

@@ -1,11 +1,12 @@
 """How long a turn takes and how it unfolds."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
-from .signals import RATE, ease
+from .signals import RATE, ease, wrap
 from .tuning import Params
 
 ABOUT_TURN = math.radians(120)
@@ -14,6 +15,11 @@ ABOUT_TURN_GAIN = 3.6
 """Its peak rate against `turn_speed`: by default a half turn takes 1.25 s, as people's do."""
 ROUTE_GAIN = 2.0
 """The peak rate in a planned corner, which is seen coming, against `turn_speed`."""
+
+
+def shortest(angle: Any) -> Any:
+    """The short way round. An exact reversal goes left, whatever rounding has done to it."""
+    return wrap(angle - 1e-6) + 1e-6
 
 
 def turn_gain(angle: float) -> float:
