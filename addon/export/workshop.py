@@ -35,15 +35,17 @@ def workshop_for(source: bpy.types.Scene) -> Iterator[Workshop]:
         shop = Workshop(scene)
         cleanup.callback(bpy.data.batch_remove, shop.made)
         shop.keep(scene, source.name)
-        for collection in list(scene.collection.children):
-            scene.collection.children.unlink(collection)
-        for obj in list(scene.collection.objects):
-            scene.collection.objects.unlink(obj)
         layer = scene.view_layers[0]
         if window := bpy.context.window:
             # The glTF exporter turns the window to the scene that it writes.
             cleanup.callback(setattr, window, "view_layer", window.view_layer)
             cleanup.callback(setattr, window, "scene", window.scene)
             window.scene, window.view_layer = scene, layer
+        # Emptied only once it is shown: Blender 4.2 can crash on turning to a scene just emptied.
+        for collection in list(scene.collection.children):
+            scene.collection.children.unlink(collection)
+        for obj in list(scene.collection.objects):
+            scene.collection.objects.unlink(obj)
+        layer.update()
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             yield shop
