@@ -5,8 +5,8 @@ from importlib import import_module
 
 FEATURES = (
     "rigs",
-    "hair",
     "ui",
+    "hair",
     "clips",
     "crowd",
     "commands",

@@ -2,31 +2,35 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import bpy
 import numpy as np
 
-from ..core import solve
 from ..core.errors import InputError
 from ..core.jobs.job import Keying
 from ..core.jobs.recording import event_name, frame_at
-from ..core.jobs.reduction import Reduced, handles, reduce_keys
+from ..core.jobs.reduction import reduce_keys
 from ..core.result import Event, EventKind, Motion
 from ..core.rig import Rig
-from ..core.rig.channels import Channels
 from ..core.rig.roles import LEG, part_of
 from ..core.shot import Shot
 from ..core.stage import Stage
 from . import keys
-from .keys.actions import SLOTTED, STAMP, is_writable
+from .capture.library import with_clips
+from .capture.styles import with_styles
+from .keys.shots import key_shot
+from .keys.writing import curves_for
+from .props import key_props
 from .rigs import read_rig
+from .rigs.evaluation import exact_channels
 from .scene import read_stage
+from .scene.solving import solve_in_scene
+from .verify.bakes import Keyed, check_bakes
+from .verify.deformation import checked_rig
 
 _PLAIN = Keying()
-_BEZIER, _ALIGNED = 2, 3
-"""Blender's numbers for an interpolation and for a type of handle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Baked:
     motion: Motion
     action: bpy.types.Action
     warnings: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """Those of the warnings that say where keys of the user's went."""
 
 
 def bake_character(
@@ -52,11 +58,15 @@ def bake_character(
     ground: Sequence[str] | None = None,
     last_frame: int | None = None,
 ) -> Baked:
-    """Solve a shot and key it. On InputError nothing has changed."""
+    """Solve a shot, key it and check the result. On InputError nothing has changed."""
     check_writable(armature)
-    rig = rig or read_rig(armature)
-    stage = stage or read_stage(scene, [armature], ground, [shot])
-    return key_motion(armature, rig, stage, solve(rig.body, shot, stage, last_frame), keying)
+    rig = checked_rig(armature, rig or read_rig(armature))
+    shot = with_styles(shot)
+    stage = with_clips(stage or read_stage(scene, [armature], ground, [shot]), shot, armature)
+    motion = solve_in_scene(scene, rig.body, shot, stage, last_frame)
+    baked = key_motion(armature, rig, stage, motion, keying)
+    found = check_bakes(scene, stage, [Keyed(armature, rig, shot, motion)])[0]
+    return replace(baked, warnings=(*baked.warnings, *found))
 
 
 def key_motion(
@@ -64,34 +74,16 @@ def key_motion(
 ) -> Baked:
     """Write a solved motion into the character's own action."""
     check_writable(armature)
-    data, warnings = armature.animation_data, [*rig.warnings, *motion.warnings]
-    if data and data.use_tweak_mode and keys.is_ours(data.action):
-        data.use_tweak_mode = False
-    channels = rig.channels(motion.pose)
-    reduced = None
+    channels, keep, slopes = exact_channels(armature, rig, motion.pose), None, None
     if keying.reduce_keys:
         scale = max(map(abs, armature.matrix_world.to_scale()))
         reduced = reduce_keys(channels, motion, stage, _carriers(armature, rig), scale)
-    strip, earlier = _layered_strip(armature), keys.own_action(armature)
-    if strip and strip.action.users - strip.action.use_fake_user <= 1:
-        earlier = strip.action
-    action = keys.write_action(
-        armature,
-        channels,
-        motion.frames,
-        action=earlier,
-        keep=reduced.keep if reduced else None,
-    )
-    action[STAMP]["layered"] = keying.nla
-    if reduced:
-        _smooth(action, channels, reduced)
-    _mark(action, motion.events if keying.markers else (), stage)
-    if strip and not keying.nla and data.action:
-        warnings.append(f"The keys of '{data.action.name}' are now on a muted NLA track.")
-    _play(armature, action, strip, keying.nla)
-    if strip and keying.nla:
-        _refit(strip, float(motion.frames[0]), float(motion.frames[-1]))
-    return Baked(armature, rig, stage, motion, action, tuple(warnings))
+        keep, slopes = reduced.keep, reduced.slopes
+    written = key_shot(armature, curves_for(channels, motion.frames, keep, slopes), keying.nla)
+    _mark(written.action, motion.events if keying.markers else (), stage)
+    notes = (*written.notes, *key_props(armature, stage, motion))
+    warnings = (*rig.warnings, *motion.warnings, *notes)
+    return Baked(armature, rig, stage, motion, written.action, warnings, notes)
 
 
 def check_writable(armature: bpy.types.Object) -> None:
@@ -101,44 +93,6 @@ def check_writable(armature: bpy.types.Object) -> None:
             f"'{armature.name}' is linked from another file, so its keys could not be saved. "
             "Select it and use Object > Library Override > Make."
         )
-
-
-def _layered_strip(armature: bpy.types.Object) -> bpy.types.NlaStrip | None:
-    """The strip of an earlier bake. One that the user pushed down or muted is theirs to keep."""
-    data = armature.animation_data
-    if data is None or keys.own_action(armature):
-        return None
-    strips = [s for track in data.nla_tracks if not track.mute for s in track.strips if s.action]
-    ours = [s for s in strips if is_writable(s.action) and s.action[STAMP].get("layered")]
-    return ours[-1] if ours else None
-
-
-def _play(
-    armature: bpy.types.Object,
-    action: bpy.types.Action,
-    strip: bpy.types.NlaStrip | None,
-    layered: bool,
-) -> None:
-    if strip and strip.action != action:  # It was shared, as by a duplicated character.
-        armature.animation_data.use_tweak_mode = False
-        strip.action = action
-        if SLOTTED:
-            strip.action_slot = action.slots[0]
-    if strip and layered:
-        return
-    keys.assign(armature, action)
-    if layered:
-        keys.add_strip(armature, action)
-        # What the animator keys from now on is added to the motion, and does not replace it.
-        armature.animation_data.action_blend_type = "COMBINE"
-
-
-def _refit(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
-    """Let a strip play all of its action's new length, keeping any shift that the user gave it."""
-    start = strip.frame_start + (first - strip.action_frame_start) * strip.scale
-    strip.action_frame_end = max(last, strip.action_frame_end)  # Neither end may pass the other.
-    strip.action_frame_start, strip.action_frame_end = first, max(last, first + 1)
-    strip.frame_start_ui = start
 
 
 def _mark(action: bpy.types.Action, events: Sequence[Event], stage: Stage) -> None:
@@ -174,17 +128,3 @@ def _sides_below(role: str) -> str:
     if role in ("root", "hips", "spine.0"):
         return "LR"
     return role[-1] if part_of(role) in (*LEG, "toe") else ""
-
-
-def _smooth(action: bpy.types.Action, channels: Channels, reduced: Reduced) -> None:
-    """Give the keys that were kept the handles that the reduction counted on."""
-    curves = {(curve.data_path, curve.array_index): curve for curve in keys.fcurves(action)}
-    for channel, keep, slopes in zip(channels.moving, reduced.keep, reduced.slopes, strict=True):
-        points = curves[keys.data_path(channel), channel.component].keyframe_points
-        if (count := len(points)) > 1:
-            at = np.empty((count, 2), np.float32)
-            points.foreach_get("co", at.ravel())
-            points.foreach_set("interpolation", np.full(count, _BEZIER, np.int32))
-            for side, handle in zip(("left", "right"), handles(at, slopes[keep]), strict=True):
-                points.foreach_set(f"handle_{side}_type", np.full(count, _ALIGNED, np.int32))
-                points.foreach_set(f"handle_{side}", handle.astype(np.float32).ravel())

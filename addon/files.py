@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -13,12 +12,13 @@ from ..core.jobs.paths import check_suffix, existing, identity
 from ..core.jobs.saving import Outputs, writing
 from .baking import Baked
 from .export import export_scene
+from .file_errors import reading, reason
 
 
 def open_scene(path: Path | None) -> bpy.types.Scene:
     """Replace all that is open by a file, with its scripts off, or by an empty scene."""
     if path and existing(path, MODEL_SUFFIXES).suffix.casefold() == ".blend":
-        with _reading(path):
+        with reading(path):
             bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
         if bpy.context.mode.startswith("EDIT"):
             bpy.ops.object.mode_set(mode="OBJECT")
@@ -39,7 +39,7 @@ def import_model(path: Path) -> list[bpy.types.Object]:
     clock = scene.render.fps, scene.render.fps_base
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    with _reading(path):
+    with reading(path):
         if path.suffix.casefold() == ".blend":
             _append(path, scene)
         elif path.suffix.casefold() == ".fbx":
@@ -96,7 +96,7 @@ def save_scene(
         # In its final folder, so that relative paths are rewritten for the right place.
         bpy.ops.wm.save_as_mainfile(filepath=str(outputs.beside(path)), copy=True)
     except RuntimeError as error:
-        raise OSError(f"'{path}' could not be written: {_reason(error)}") from error
+        raise OSError(f"'{path}' could not be written: {reason(error)}") from error
     return []
 
 
@@ -116,21 +116,3 @@ def _append(path: Path, scene: bpy.types.Scene) -> None:
 def _ancestors(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
     while obj := obj.parent:
         yield obj
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, OSError, ValueError) as error:
-        raise InputError(
-            f"Blender {bpy.app.version_string} could not read '{path}': {_reason(error)}. "
-            "Check that it opens in this Blender, or save it again."
-        ) from error
-
-
-def _reason(error: Exception) -> str:
-    """An operator's error can hold a whole traceback, whose last line is the cause."""
-    lines = [line for line in str(error).splitlines() if line.strip()]
-    causes = [line for line in lines if not line.startswith("Location:")] or ["no reason given"]
-    return causes[-1].removeprefix("Error: ").strip(" .")[:300]

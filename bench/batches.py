@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 import psutil
 
-from gaitsmith.farm.plan import Wishes, plan
+from gaitsmith.farm.plan import BatchOptions, plan
 from gaitsmith.farm.worker import Worker, python_command
 from harness import Figure
 from support.jobs import command, write
@@ -26,7 +26,7 @@ def figures():
         memory, files, seconds = [], [], []
         worker = Worker(python_command())
         try:
-            for task in plan([job], Wishes(seeds=(1, TAKES))).tasks:
+            for task in plan([job], BatchOptions(seeds=(1, TAKES))).tasks:
                 outcome = worker.run(task, 600)
                 if outcome.status != "baked":
                     raise RuntimeError(outcome)

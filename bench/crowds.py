@@ -71,11 +71,11 @@ def measure(count):
     settings = mannequin_crowd(scene, count=count, seed=1)
     before = psutil.Process().memory_info().rss
     started, used = time.perf_counter(), time.process_time()
-    extras = populate(scene, settings)
+    keyed = populate(scene, settings)
     bpy.context.view_layer.update()
     costs = {"seconds": time.perf_counter() - started, "cpu": time.process_time() - used}
     costs |= {"peak": peak_memory(), "grown": peak_memory() - before}
-    return costs | played_figures(scene, extras)
+    return costs | played_figures(scene, keyed)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,20 @@
 """What a benchmark is made of. A file in this folder defines `figures()`, which yields them."""
 
+import importlib
+import io
 import math
+import subprocess
+import sys
+import tarfile
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+RELEASED = "209036e"
 
 
 @dataclass(frozen=True)
@@ -47,3 +58,21 @@ def best_time(
         work()
         times.append(clock() - start)
     return min(times)
+
+
+@contextmanager
+def released_core() -> Iterator[ModuleType]:
+    """`gaitsmith.core` of the first release, from git, so that both can be timed in one run."""
+    root = Path(__file__).resolve().parents[1]
+    archive = subprocess.run(
+        ["git", "archive", "--prefix=released/", RELEASED],
+        cwd=root,
+        check=True,
+        capture_output=True,
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
+            tar.extractall(folder, filter="data")
+        sys.path.append(folder)
+        yield importlib.import_module("released.core")
+        sys.path.remove(folder)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,22 @@ from .arrays import Floats
 REFERENCE_LEG = 0.879
 """Hip to knee to ankle, in metres, of the 1.83 m body that the defaults describe."""
 SIDES = ("L", "R")
+
+
+class Flesh(NamedTuple):
+    """How far the skin is from the bones where it meets a seat or a hand, in leg lengths."""
+
+    seat: float = 0.105
+    """Below the hip joints, sitting."""
+    thigh: float = 0.085
+    lap: float = 0.085
+    """Behind the middle of the thigh bone, and in front of it."""
+    rump: float = 0.14
+    back: float = 0.15
+    belly: float = 0.13
+    """From the hip joints: back to the buttocks and the shoulder blades, and forward."""
+    flank: float = 0.1
+    """Outside the upper part of the thigh bone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +65,7 @@ class Body:
     """The middle of the palm's skin: how far below the wrist, and how far towards the thigh."""
     arm_clearance: float = 0.0
     """Radians by which the arms must be held out to hang clear of the trunk and hips."""
+    flesh: Flesh = Flesh()  # noqa: RUF009 - a tuple
 
     @cached_property
     def roles(self) -> tuple[str, ...]:

@@ -10,8 +10,8 @@ from .beats import Beat, Jump, LookAt, Release, Steer, Style, Touch
 from .body import Body
 from .checks import check_beat, check_shot
 from .errors import InputError
-from .motion.happenings import events_between
-from .motion.performance import Performance
+from .motion.events import events_between
+from .motion.planner import Planner, planned
 from .pose import Pose
 from .result import Event
 from .shot import Shot
@@ -27,7 +27,7 @@ class Character:
     """Set the targets or give commands, call `update`, and read the pose.
 
     Positions are scene units, speeds metres a second and headings degrees. The character starts
-    where the shot's beats leave it.
+    where the shot's beats leave it, on its feet.
     """
 
     def __init__(self, body: Body, stage: Stage | None = None, shot: Shot | None = None) -> None:
@@ -45,29 +45,31 @@ class Character:
     def _begin(self, shot: Shot) -> None:
         if problems := check_shot(shot):
             raise InputError(*problems)
-        performance = Performance(self._body, shot, self._stage)
-        performance.play(shot.beats)
-        performance.come_to_rest()
-        self._shot, self._performance = shot, performance
-        self._tick = self._first = float(performance.now)
+        planner = self._planned(shot)
+        planner.get_up()
+        self._shot, self._planner = shot, planner
+        self._tick = self._first = float(planner.now)
         self._target: Point | None = None
         self._waiting: list[Beat] = []
         self._taken: list[tuple[int, Beat]] = []
-        self._held = Steer(crouch=performance.actor.track.crouch_wanted)
+        self._held = Steer(crouch=planner.timeline.crouch_wanted)
         self.target_crouch = self._held.crouch
-        self._pose, self._contacts = performance.pose(np.array([self._tick]))
+        self._pose, self._contacts = planner.pose(np.array([self._tick]))
+
+    def _planned(self, shot: Shot) -> Planner:
+        return planned(self._body, shot, self._stage)
 
     def update(self, dt: float) -> list[Event]:
         """Move on by `dt` seconds, and return what happened in them."""
         if not dt >= 0:
             raise InputError(f"dt is {dt}. Give the seconds since the last update.")
-        performance, before, dt = self._performance, self._tick, min(dt, LONGEST_STEP)
+        planner, before, dt = self._planner, self._tick, min(dt, LONGEST_STEP)
         self._give_commands()
-        self._tick += dt / performance.actor.space.tick
+        self._tick += dt / planner.context.space.tick
         self.time += dt
-        self._pose, self._contacts = performance.pose(np.array([self._tick]))
-        events = events_between(performance, before, self._tick)
-        performance.forget(math.floor(self._tick))
+        self._pose, self._contacts = planner.pose(np.array([self._tick]))
+        events = events_between(planner.context, planner.timeline, before, self._tick)
+        planner.forget(math.floor(self._tick))
         return events
 
     def _give_commands(self) -> None:
@@ -80,19 +82,19 @@ class Character:
         if beats or jumps or wanted != self._held or not self._taken:
             if problems := check_beat(wanted):
                 raise InputError(*(f"The target {problem}" for problem in problems))
-            self._performance.now = math.floor(self._tick) + (_NOTICE if self._taken else 0)
+            self._planner.now = math.floor(self._tick) + (_NOTICE if self._taken else 0)
             self._held, self._waiting = wanted, []
             # The input comes first and last, so that the gestures between are taken on the move.
             for beat in [*([wanted, *beats] if beats else []), replace(wanted, jump=jumps)]:
-                self._performance.surprise(beat)
-                self._taken.append((self._performance.now, beat))
+                self._planner.apply_input(beat)
+                self._taken.append((self._planner.now, beat))
 
     def take(self) -> list[Beat]:
         """All that has been driven since the start or the last teleport, as beats.
 
         Solving them after the shot's own beats gives the same motion.
         """
-        tick = self._performance.actor.space.tick
+        tick = self._planner.context.space.tick
         taken = self._taken or [(int(self._first), self._held)]
         ends = [start for start, _ in taken[1:]] + [math.floor(self._tick) + _NOTICE]
         return [
@@ -135,7 +137,7 @@ class Character:
 
     def teleport(self, position: Point, heading: float | None = None) -> None:
         """Stand at once in another place, in the present style, with no target."""
-        look = self._performance.actor.tuning.changes[-1][0]
+        look = self._planner.timeline.parameters.changes[-1][0]
         moved = replace(
             self._shot, beats=(), pins=(), in_stride=False, position=position,
             heading=self.heading if heading is None else heading,
@@ -168,9 +170,9 @@ class Character:
 
     @property
     def speed(self) -> float:
-        actor, tick = self._performance.actor, math.floor(self._tick)
-        before, after = actor.track.window(tick, tick + 2).place
-        return float(abs(after - before) * actor.space.size / actor.space.tick)
+        space, tick = self._planner.context.space, math.floor(self._tick)
+        before, after = self._planner.timeline.trajectory.window(tick, tick + 2).place
+        return float(abs(after - before) * space.size / space.tick)
 
     @property
     def contacts(self) -> tuple[bool, bool]:
@@ -187,5 +189,16 @@ class Character:
         return self._real_speed("run_speed")
 
     def _real_speed(self, name: str) -> float:
-        actor = self._performance.actor
-        return actor.space.real_speed(getattr(actor.tuning.at(self._tick), name))
+        context, timeline = self._planner.context, self._planner.timeline
+        return context.space.real_speed(getattr(timeline.parameters.at(self._tick), name))
+
+
+class CastCharacter(Character):
+    """One that starts from beats which were planned together with other characters'."""
+
+    def __init__(self, body: Body, planner: Planner) -> None:
+        self._given = planner
+        super().__init__(body, planner.context.stage, planner.context.shot)
+
+    def _planned(self, shot: Shot) -> Planner:
+        return self._given if shot is self._given.context.shot else super()._planned(shot)

@@ -3,7 +3,25 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .beats import BEATS, MOST_FRAME, Beat, Follow, Key, Touch, TurnTo, keys_of
+from .beats import (
+    BEATS,
+    MOST_FRAME,
+    Beat,
+    Close,
+    Follow,
+    HandOver,
+    Key,
+    Meet,
+    MoveTo,
+    Open,
+    PickUp,
+    Play,
+    ShakeHands,
+    Sit,
+    Touch,
+    TurnTo,
+    keys_of,
+)
 from .errors import InputError, suggest
 from .parameters import (
     CONTROLS,
@@ -13,8 +31,8 @@ from .parameters import (
     check_parameters,
     number_problem,
 )
-from .shot import Shot
-from .styles import load_style
+from .shot import TAKE_OFFS, Shot
+from .styles.reading import check_style
 
 MOST_BEATS = 100_000
 MOST_POINTS = 100_000
@@ -22,19 +40,30 @@ FURTHEST = 1e9
 """Scene units from the origin."""
 
 ONE_AT_MOST: dict[str, list[tuple[str, ...]]] = {
-    "wait": [("seconds", "until_frame")],
-    "move_to": [("speed", "arrive_frame")],
-    "follow": [("speed", "arrive_frame"), ("object", "points")],
+    "wait": [("seconds", "until_frame"), ("until_frame", "object")],
+    "move_to": [("speed", "arrive_frame"), ("to", "object")],
+    "follow": [("speed", "arrive_frame"), ("object", "points"), ("arrive_frame", "until_frame")],
     "turn_to": [("heading", "at", "object")],
     "look_at": [("at", "object")],
-    "touch": [("seconds", "hold")],
+    "touch": [("seconds", "hold"), ("moving", "contact_frame")],
     "steer": [("heading", "to")],
+    "sit": [("already", "contact_frame")],
 }
 _ONE_AT_LEAST: dict[type, tuple[str, ...]] = {
+    MoveTo: ("to", "object"),
+    Meet: ("object",),
+    ShakeHands: ("object",),
     Follow: ("object", "points"),
     TurnTo: ("heading", "at", "object"),
     Touch: ("at", "object"),
+    Sit: ("object", "at"),
+    PickUp: ("object",),
+    Open: ("object",),
+    Close: ("object",),
+    HandOver: ("object",),
 }
+_WITH_OBJECT = {"wait": ("beat",), "move_to": ("distance",), "follow": ("offset", "until_frame")}
+"""Keys that mean nothing unless the beat names an object."""
 _NAMES = {kind: name for name, kind in BEATS.items()}
 
 
@@ -54,9 +83,19 @@ def check_beat(beat: Beat) -> list[str]:
         given = [key for key in rivals if _is_given(getattr(beat, key))]
         if len(given) > 1:
             problems.append(f"{name} has {' and '.join(given)}. Keep one of them.")
+    problems += [
+        f"{name} has {key} but no object. Name the character, or remove {key}."
+        for key in _WITH_OBJECT.get(name, ())
+        if getattr(beat, key) is not None and not getattr(beat, "object", None)
+    ]
     needed = _ONE_AT_LEAST.get(type(beat), ())
     if needed and not any(_is_given(getattr(beat, key)) for key in needed):
         problems.append(f"{name} has no target. Give it {' or '.join(needed)}.")
+    if isinstance(beat, Play) and beat.moving and beat.mask == "whole_body":
+        problems.append(
+            "play cannot be moving with the whole body, as the legs are walking. Give it a mask "
+            "such as upper, or use the clip as the character's style."
+        )
     return problems
 
 
@@ -72,7 +111,7 @@ def check_shot(shot: Shot) -> list[str]:
         *_keyframe_problems(shot),
     ]
     if shot.preset is not None:
-        found += _raised(load_style, shot.preset)
+        found += _raised(check_style, shot.preset)
     if shot.body_scale is not None:
         found.append(number_problem("body_scale", shot.body_scale, 0.001, 1000))
     if not isinstance(shot.seed, int) or not 0 <= shot.seed < 2**63:
@@ -82,6 +121,11 @@ def check_shot(shot: Shot) -> list[str]:
         found.append(point_problem("A pin's point", pin.at))
         if pin.heading is not None:
             found.append(number_problem("A pin's heading", pin.heading, -36000, 36000, "deg"))
+    for lock in shot.locks:
+        found.append(number_problem("A lock's beat", lock.beat, 1, len(shot.beats)))
+        found.append(number_problem("A lock's frames", lock.frames, 0, 10**7))
+    if shot.take_off not in TAKE_OFFS:
+        found.append(f"take_off cannot be '{shot.take_off}'. Use one of: {', '.join(TAKE_OFFS)}.")
     for number, beat in enumerate(shot.beats, 1):
         found += [f"Beat {number}: {problem}" for problem in check_beat(beat)]
     return [problem for problem in found if problem]
@@ -115,8 +159,16 @@ def _key_problems(name: str, value: Any, key: Key) -> tuple[str, ...]:
     problem = None
     if key.kind in ("number", "integer"):
         problem = number_problem(name, value, key.low, key.high, key.unit)
+        if key.kind == "integer" and not (problem or isinstance(value, int)):
+            problem = f"{name} is no whole number. Give one such as {int(value)}."
+    elif key.kind == "clip" and not (isinstance(value, str) and value):
+        problem = f"{name} names no animation. Give an action's name or a file."
+    elif key.kind == "text" and not isinstance(value, str):
+        problem = f"{name} is no name. Give it in quotes."
     elif key.kind == "point":
         problem = point_problem(name, value)
+    elif key.kind == "offset":
+        problem = _offset_problem(name, value)
     elif key.kind == "points":
         problem = _points_problem(name, value)
     elif key.kind == "flag" and not isinstance(value, bool):
@@ -127,12 +179,18 @@ def _key_problems(name: str, value: Any, key: Key) -> tuple[str, ...]:
         problem = f"{name} cannot be '{str(value)[:40]}'. {suggest(str(value), key.choices)}"
     elif key.kind in ("style", "parameters", "controls"):
         checks: dict[str, Callable[[Any], object]] = {
-            "style": load_style,
+            "style": check_style,
             "parameters": check_parameters,
             "controls": check_controls,
         }
         return _raised(checks[key.kind], value)
     return (problem,) if problem else ()
+
+
+def _offset_problem(name: str, value: Any) -> str | None:
+    if not isinstance(value, tuple | list) or point_problem(name, (*value, 0)):
+        return f"{name} is no offset. Give two finite numbers, as [left, ahead]."
+    return None
 
 
 def _points_problem(name: str, value: Any) -> str | None:

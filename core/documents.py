@@ -1,6 +1,6 @@
 """Reads the TOML and JSON files that people type, however their editor saved them."""
 
-import codecs
+import io
 import json
 import re
 import tomllib
@@ -34,14 +34,18 @@ _SLIPS = (
 
 def read_document(path: Path) -> dict[str, Any]:
     """The top table of a TOML or JSON file."""
-    text = _read_text(path)
-    suffix = path.suffix.lower()
+    return parse_document(_read_text(path), path.name)
+
+
+def parse_document(text: str, name: str) -> dict[str, Any]:
+    """The top table of a text. Its name is for messages, and its suffix tells the language."""
+    suffix = Path(name).suffix.lower()
     is_json = suffix == ".json" or (suffix != ".toml" and text.lstrip().startswith("{"))
-    too_deep = InputError(f"{path.name} nests more than {MOST_NESTING} levels deep. Flatten it.")
+    too_deep = InputError(f"{name} nests more than {MOST_NESTING} levels deep. Flatten it.")
     if not is_json and _LONG_KEY.search(text):
         raise too_deep
     if not is_json and _LONG_NUMBER.search(text):
-        raise InputError(f"{path.name} holds a number of over 1,000 digits. Correct it.")
+        raise InputError(f"{name} holds a number of over 1,000 digits. Correct it.")
     try:
         document = json.loads(text, object_pairs_hook=_unique) if is_json else tomllib.loads(text)
     except RecursionError:
@@ -49,9 +53,9 @@ def read_document(path: Path) -> dict[str, Any]:
     except ValueError as error:
         remedy = _remedy(text, str(error))
         language = "JSON" if is_json else "TOML"
-        raise InputError(f"{path.name} is not valid {language}: {error}. {remedy}") from None
+        raise InputError(f"{name} is not valid {language}: {error}. {remedy}") from None
     if not isinstance(document, dict):
-        raise InputError(f"{path.name} holds no table of keys. Put its contents in {{ }}.")
+        raise InputError(f"{name} holds no table of keys. Put its contents in {{ }}.")
     if _too_deep(document):
         raise too_deep
     return document
@@ -86,13 +90,11 @@ def _read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
     if len(data) > MOST_BYTES:
         raise InputError(f"{path.name} is over {MOST_BYTES // 10**6} MB. Split it into several.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path.name} is not UTF-8 on line {line}. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

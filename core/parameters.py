@@ -43,6 +43,10 @@ class Control:
     help: str
     times: Mapping[str, float] = field(default_factory=dict)
     plus: Mapping[str, float] = field(default_factory=dict)
+    gait: Mapping[str, Any] = field(default_factory=dict)
+    """What it adds to the gait profile."""
+    opposite: Mapping[str, Any] = field(default_factory=dict)
+    """Where its sign picks a side: what it adds at -1. Parameters then move alike both ways."""
 
 
 def _label(name: str) -> str:
@@ -88,6 +92,7 @@ def with_controls(values: Mapping[str, Any], controls: Mapping[str, Any]) -> dic
         amount = controls.get(name, 0)
         if np.ndim(amount) == 0 and amount == 0:
             continue
+        amount = abs(amount) if control.opposite else amount
         moved = {key: result[key] * factor**amount for key, factor in control.times.items()}
         moved |= {key: result[key] + gain * amount for key, gain in control.plus.items()}
         for key, value in moved.items():
@@ -106,7 +111,8 @@ def number_problem(name: str, value: object, low: float, high: float, unit: str 
     limits = (
         f"from {low:g} to {high:g} {unit}".rstrip() if math.isfinite(high) else "that is finite"
     )
-    return f"{name} is {shown}. Give a number {limits}."
+    quotes = ", without quotes" * isinstance(value, str)
+    return f"{name} is {shown}. Give a number {limits}{quotes}."
 
 
 def check_parameters(values: Mapping[str, Any]) -> dict[str, float | None]:
@@ -115,7 +121,7 @@ def check_parameters(values: Mapping[str, Any]) -> dict[str, float | None]:
     clean: dict[str, float | None] = {}
     for name, value in named.items():
         entry = PARAMETERS[name]
-        if entry.default is None and value in (None, "auto"):
+        if entry.default is None and _is_auto(value):
             clean[name] = None
         elif problem := number_problem(name, value, entry.low, entry.high, entry.unit):
             problems.append(problem)
@@ -124,6 +130,10 @@ def check_parameters(values: Mapping[str, Any]) -> dict[str, float | None]:
     if problems:
         raise InputError(*problems)
     return clean
+
+
+def _is_auto(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().casefold() == "auto")
 
 
 def check_controls(values: Mapping[str, Any]) -> dict[str, float]:

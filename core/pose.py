@@ -4,8 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .body import Body
+from .channels import Channels
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    """What a clip plays on bones that a Body does not have, over some frames of a Pose."""
+
+    frames: Ints
+    weights: Floats
+    """(frames, joints): how far the clip has each joint, and so the bones that it carries."""
+    fingers: Floats | None
+    """As `Rig.read_fingers` gives them."""
+    extras: Channels | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +40,7 @@ class Pose:
     """(frames, 3): the point that travels along the ground, free of the hips' sway."""
     heading: Floats
     """(frames,): radians about +Z that the character faces, unwrapped; 0 faces -Y."""
+    details: tuple[Detail, ...] = ()
 
     def rotation(self, role: str) -> Floats:
         """(frames, 3, 3) of one joint."""

@@ -5,8 +5,22 @@ from typing import Literal
 
 from .arrays import Floats, Mask, Point
 from .pose import Pose
+from .props import PropMove
 
-EventKind = Literal["footstep", "liftoff", "land", "arrive", "touch", "release"]
+EventKind = Literal[
+    "footstep",
+    "liftoff",
+    "land",
+    "arrive",
+    "touch",
+    "release",
+    "sit",
+    "stand",
+    "pick_up",
+    "put_down",
+    "open",
+    "close",
+]
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,8 @@ class Event:
     position: Point
     side: str | None = None
     """`L` or `R` for a foot or a hand."""
+    object: str | None = None
+    """The prop or the door."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +67,5 @@ class Motion:
     beat_frames: tuple[tuple[float, float], ...]
     """The frames on which each beat starts and ends."""
     warnings: tuple[str, ...] = ()
+    props: tuple[PropMove, ...] = ()
+    """What it does with props and doors, in order."""

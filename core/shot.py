@@ -12,11 +12,27 @@ class Pin:
     """A footprint held in place."""
 
     step: int
-    """Its index in `Motion.footprints`."""
+    """Its index in `Motion.footprints`. If that step has moved away, a neighbour takes the pin."""
     at: Point
     """The point on the ground below the ankle."""
     heading: float | None = None
     """Degrees; by default as planned."""
+
+
+@dataclass(frozen=True)
+class Lock:
+    """A beat whose steps are approved, so that a retime changes only their timing."""
+
+    beat: int
+    """Its number, from 1."""
+    frames: float
+    """As approved: from the moment of the beat before, or the first frame, to its own moment.
+
+    A beat's moment is its contact if it has a `contact_frame` key, and otherwise its end.
+    """
+
+
+TAKE_OFFS = ("auto", "left", "right")
 
 
 @dataclass(frozen=True)
@@ -45,3 +61,8 @@ class Shot:
     pins: Sequence[Pin] = ()
     touchable: Sequence[str] = ()
     """Names in `Stage.surfaces` that a hand touches by itself in passing."""
+    give_way: bool = True
+    """Swerve and change pace for the others that it is solved with."""
+    locks: Sequence[Lock] = ()
+    take_off: str = "auto"
+    """The foot that running jumps leave from; by default the one that its seed sets off with."""

@@ -1,16 +1,20 @@
-"""Solves a whole shot."""
+"""Solves a whole shot, of one character or of several."""
 
 import math
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from .body import Body
 from .checks import check_shot
 from .errors import InputError
-from .motion.happenings import events_between, footprints
-from .motion.performance import Performance
-from .motion.space import MOST_TICKS, too_long
+from .motion.cast.plan import own_problems, plan_cast
+from .motion.environment.space import MOST_TICKS, too_long
+from .motion.events import events_between, footprints
+from .motion.planner import Planner, planned
+from .motion.props import prop_moves
 from .result import Motion
+from .retiming import half_locked
 from .shot import Shot
 from .stage import Stage
 
@@ -31,25 +35,53 @@ def solve(
     stage = stage or Stage()
     if problems := check_shot(shot):
         raise InputError(*problems)
-    performance = Performance(body, shot, stage)
-    performance.play(shot.beats)
-    performance.come_to_rest()
-    space = performance.actor.space
-    if last_frame is None:
-        last_frame = math.ceil(space.frame_at(performance.finish) - 1e-6)
-        last_frame = last_frame if at_least is None else max(last_frame, at_least)
+    planner = planned(body, shot, stage)
+    return motion_of(planner, last_frame_of([planner], last_frame, at_least))
+
+
+def solve_cast(
+    cast: Mapping[str, tuple[Body, Shot]],
+    stage: Stage | None = None,
+    last_frame: int | None = None,
+    *,
+    at_least: int | None = None,
+) -> dict[str, Motion]:
+    """As `solve`, for characters who name each other in their beats and give way to each other.
+
+    All the motions have the same frames. Each problem of an `InputError` starts with a name.
+    """
+    plans = plan_cast(cast, stage or Stage())
+    if problems := own_problems(plans):
+        raise InputError(*(f"'{name}': {text}" for name, own in problems.items() for text in own))
+    planners = {name: plan for name, plan in plans.items() if isinstance(plan, Planner)}
+    last = last_frame_of(planners.values(), last_frame, at_least)
+    return {name: motion_of(planner, last) for name, planner in planners.items()}
+
+
+def last_frame_of(planners: Iterable[Planner], fixed: int | None, at_least: int | None) -> int:
+    """`fixed`, or else the frame by which all have finished and `at_least` is reached."""
+    if fixed is not None:
+        return fixed
+    ends = [math.ceil(one.context.space.frame_at(one.finish) - 1e-6) for one in planners]
+    return max(ends + ([] if at_least is None else [at_least]), default=0)
+
+
+def motion_of(planner: Planner, last_frame: int) -> Motion:
+    """The body's motion for beats that have been planned."""
+    stage, space = planner.context.stage, planner.context.space
     last_frame = max(last_frame, stage.first_frame)
     if space.tick_at(last_frame) > MOST_TICKS or last_frame - stage.first_frame > MOST_TICKS:
         raise too_long(space)
     frames = np.arange(stage.first_frame, last_frame + 1, dtype=float)
-    ticks = (frames - stage.first_frame) / stage.fps / space.tick
-    pose, contacts = performance.pose(ticks)
+    ticks = space.ticks_in(frames - stage.first_frame)
+    pose, contacts = planner.pose(ticks)
     return Motion(
         frames,
         pose,
         contacts,
-        footprints(performance, ticks[-1]),
-        tuple(events_between(performance, -1e-9, ticks[-1] + 1e-6)),
-        tuple((space.frame_at(start), space.frame_at(end)) for start, end in performance.spans),
-        tuple(performance.actor.warnings),
+        footprints(planner.context, planner.timeline, ticks[-1]),
+        tuple(events_between(planner.context, planner.timeline, -1e-9, ticks[-1] + 1e-6)),
+        tuple((space.frame_at(start), space.frame_at(end)) for start, end in planner.spans),
+        (*planner.timeline.warnings, *half_locked(planner.context.shot)),
+        props=prop_moves(planner.context, planner.timeline, pose, lambda at: planner.pose(at)[0]),
     )

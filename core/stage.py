@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .arrays import Floats
+from .capture.record import Capture
+from .props import Prop
 from .terrain.ground import Ground, Plane, Surface
 
 
@@ -37,3 +39,7 @@ class Stage:
     movers: tuple[Mover, ...] = ()
     heads: Mapping[str, Floats] = field(default_factory=dict)
     """As `tracks`, for those that are characters: `LookAt` aims here rather than at their feet."""
+    props: Mapping[str, Prop] = field(default_factory=dict)
+    """What may be picked up or opened, by object name."""
+    clips: Mapping[str, Capture] = field(default_factory=dict)
+    """What `Play` beats play, by their `source`."""

@@ -1,29 +1,30 @@
-"""Running tasks on Dask. Each of its threads keeps a worker process, as the local pool does."""
+"""Running tasks on Dask, each in a worker process of its own, as the local pool does."""
 
-import atexit
-import threading
+import queue
+import time
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from importlib import import_module
-from itertools import islice
 from typing import Any
 
 from ..core.errors import InputError
+from .dask_worker import run_task
+from .dispatch import Dispatcher, Take
 from .tasks import Outcome, Task
-from .worker import StartError, Worker, python_command
+from .worker import POLL_SECONDS, StartError
 
 CONNECT_SECONDS = 10
-IN_FLIGHT = 2000
-"""Tasks that the scheduler holds at a time."""
+GRACE_SECONDS = 20.0
+"""How long a batch whose machines are all faulty waits for a sound one to join."""
 
-_LOST = "The scheduler went away or dropped the take. Run the batch again to resume."
-_thread = threading.local()
+_LOST = "The scheduler went away. Run the batch again to resume."
 
 
 def run_on_cluster(
     tasks: Sequence[Task], address: str, timeout: float, note: Callable[[str], None]
 ) -> Generator[Outcome, None, None]:
-    """Outcomes as they come. Dask gives the tasks of a lost machine to the others."""
+    """Outcomes as they come. The takes of a lost or faulty machine go to the others."""
     distributed = _dask()
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -37,45 +38,70 @@ def run_on_cluster(
     def bake(task: dict[str, Any], timeout: float) -> Any:
         return import_module("gaitsmith.farm.cluster").run_remotely(task, timeout)
 
+    def submit(take: Take, machine: str) -> Any:
+        # Pinned, as Dask would give most takes to the machine that fails them fastest.
+        return client.submit(bake, asdict(take.task), timeout, pure=False, workers=[machine])
+
+    dispatcher = Dispatcher(tasks, note)
     with client:
         if not client.nthreads():
             note(f"The scheduler has no workers yet. Start some with: dask worker {address}")
-        waiting, running = iter(tasks), dict[Any, Task]()
-        finishing = distributed.as_completed(loop=client.loop)
-
-        def submit(count: int) -> None:
-            for task in islice(waiting, count):
-                future = client.submit(bake, asdict(task), timeout, pure=False)
-                running[future] = task
-                finishing.add(future)
-
-        submit(IN_FLIGHT)
-        for future in finishing:
-            yield _outcome(future, running.pop(future))
-            if client.status == "running":
-                submit(1)
-        yield from (task.ended("failed", _LOST) for task in waiting)
+        try:
+            yield from _dispatch(client, dispatcher, submit)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, OSError):
+                raise
+            dispatcher.abandon(_LOST)
+            yield from dispatcher.outcomes()
 
 
 def run_remotely(task: dict[str, Any], timeout: float) -> dict[str, Any]:
-    """What a Dask worker calls."""
-    if not hasattr(_thread, "worker"):
-        _thread.worker = Worker(python_command())
-        atexit.register(_thread.worker.close)
-    try:
-        return asdict(_thread.worker.run(Task(**task), timeout))
-    except StartError:
-        del _thread.worker
-        raise
+    """What a Dask worker calls. It raises only if the machine is at fault, and not the take."""
+    return asdict(run_task(Task(**task), timeout))
 
 
-def _outcome(future: Any, task: Task) -> Outcome:
-    if future.cancelled():
-        return task.ended("failed", _LOST)
+def _dispatch(
+    client: Any, dispatcher: Dispatcher, submit: Callable[[Take, str], Any]
+) -> Generator[Outcome, None, None]:
+    running: dict[Any, tuple[Take, str]] = {}
+    wake: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    hopeful = time.monotonic()
+    while dispatcher:
+        threads = client.nthreads()
+        for future, (take, machine) in list(running.items()):
+            if future.done() or machine not in threads:
+                _collect(future, take, dispatcher)
+                del running[future]
+        for take, machine in dispatcher.assign(threads):
+            future = submit(take, machine)
+            running[future] = take, machine
+            future.add_done_callback(wake.put)
+        if not threads or threads.keys() - dispatcher.excluded.keys():
+            hopeful = time.monotonic()
+        elif time.monotonic() - hopeful > GRACE_SECONDS:
+            causes = dict.fromkeys(dispatcher.excluded.values())
+            dispatcher.abandon(
+                "No Dask worker can bake. Mend them, and run the batch again.", *causes
+            )
+        yield from dispatcher.outcomes()
+        with suppress(queue.Empty):
+            wake.get(timeout=POLL_SECONDS)
+
+
+def _collect(future: Any, take: Take, dispatcher: Dispatcher) -> None:
+    if not future.done() or future.cancelled():
+        future.cancel()
+        dispatcher.lose(take)
+        return
     try:
-        return Outcome(**future.result())
+        outcome = Outcome(**future.result(timeout=CONNECT_SECONDS))
+    except (TimeoutError, _dask().KilledWorker):  # The machine went away with the result.
+        future.cancel()
+        dispatcher.lose(take)
     except Exception as error:  # noqa: BLE001 (whatever was raised there is raised again here)
-        return task.ended("failed", f"On the cluster: {type(error).__name__}: {error}")
+        dispatcher.reject(take, f"{type(error).__name__}: {error}")
+    else:
+        dispatcher.finish(take, outcome)
 
 
 def _dask() -> Any:
@@ -83,6 +109,6 @@ def _dask() -> Any:
         return import_module("distributed")
     except ImportError as error:
         raise StartError(
-            "--scheduler needs Dask. Run: pip install 'gaitsmith[farm]', and start the batch with "
+            "--scheduler needs Dask. Run: pip install distributed, and start the batch with "
             "that Python's `gaitsmith` command."
         ) from error

@@ -7,20 +7,21 @@ from typing import Any
 
 from ..core.documents import read_document
 from ..core.errors import InputError
+from ..core.jobs.filenames import caseless
 from ..core.jobs.job import MOST_TAKES, Job, Labels
-from ..core.jobs.order import Order
 from ..core.jobs.paths import identity
 from ..core.jobs.reading import Draft, draft_from_table
+from ..core.jobs.request import BakeRequest
 from ..core.jobs.sweep import count_takes, takes
 from ..core.jobs.values import folded
 from ..core.jobs.version import product_version
 from ..core.jobs.writing import job_to_table
-from .receipts import fingerprint
+from .done_markers import fingerprint
 from .tasks import Outcome, Task
 
 
 @dataclass(frozen=True)
-class Wishes:
+class BatchOptions:
     """What the command line adds to every job."""
 
     seeds: tuple[int, int] | None = None
@@ -41,45 +42,45 @@ class Plan:
     """All that the whole batch reads or writes."""
 
 
-def plan(sources: Sequence[Path], wishes: Wishes) -> Plan:
+def plan(sources: Sequence[Path], batch: BatchOptions) -> Plan:
     """Every shard reads every job, so they agree on who does what and on what collides."""
     sources = sorted(set(sources))
-    jobs = [_read(source, wishes) for source in sources]
+    jobs = [_read(source, batch) for source in sources]
     sound = [job for job in jobs if isinstance(job, Job)]
     if (count := sum(map(count_takes, sound))) > MOST_TAKES:
         raise InputError(f"That is {count:,} takes, and the limit is {MOST_TAKES:,}. Split them.")
     files = list({*sources, *(path for job in sound for path in job.inputs())})
     owners = dict.fromkeys(map(identity, files), "is an input of this batch")
-    result, (mine, shards) = Plan([], [], files), wishes.shard
+    result, (mine, shards) = Plan([], [], files), batch.shard
     for position, (source, job) in enumerate(zip(sources, jobs, strict=True)):
         if isinstance(job, InputError):
             if position % shards == mine - 1:
                 result.refused.append(Outcome(str(source), None, "refused", job.problems))
             continue
         # Counted from each job's position, so a job that one machine cannot read shifts no other.
-        for number, order in enumerate(_orders(source, job, wishes), position):
+        for number, order in enumerate(_orders(source, job, batch), position):
             files += order.outputs()
             problems = _claim(order, owners)
             if number % shards != mine - 1:
                 continue
             if problems:
-                result.refused.append(_task(order, wishes).ended("refused", *problems))
+                result.refused.append(_task(order, batch).ended("refused", *problems))
             else:
-                result.tasks.append(_task(order, wishes))
+                result.tasks.append(_task(order, batch))
     return result
 
 
-def _read(source: Path, wishes: Wishes) -> Job | InputError:
+def _read(source: Path, batch: BatchOptions) -> Job | InputError:
     try:
         if not source.is_file():
             raise InputError(f"'{source}' is not a file. Name .toml or .json jobs.")
         table = read_document(source)
-        if wishes.seeds:
-            table = _with_seeds(table, wishes.seeds)
-        job = draft_from_table(table, source.parent).sound()
+        if batch.seeds:
+            table = _with_seeds(table, batch.seeds)
+        job = draft_from_table(table, source.parent).checked()
     except InputError as error:
         return error
-    return replace(job, labels=job.labels or Labels()) if wishes.labels else job
+    return replace(job, labels=job.labels or Labels()) if batch.labels else job
 
 
 def _with_seeds(table: Mapping[str, Any], seeds: tuple[int, int]) -> dict[str, Any]:
@@ -91,13 +92,13 @@ def _with_seeds(table: Mapping[str, Any], seeds: tuple[int, int]) -> dict[str, A
     return {**table, key: sweep}
 
 
-def _orders(source: Path, job: Job, wishes: Wishes) -> Iterator[Order]:
+def _orders(source: Path, job: Job, batch: BatchOptions) -> Iterator[BakeRequest]:
     for take, swept in takes(job):
-        report = take.output.with_suffix(".report.json") if wishes.reports else None
-        yield Order(Draft(take), source, report, swept=swept)
+        report = take.output.with_suffix(".report.json") if batch.reports else None
+        yield BakeRequest(Draft(take), source, report, swept=swept)
 
 
-def _claim(order: Order, owners: dict[object, str]) -> list[str]:
+def _claim(order: BakeRequest, owners: dict[object, str]) -> list[str]:
     """Take an order's files for it, unless one is already spoken for."""
     claims = {identity(path): path for path in order.outputs()}
     taken = [
@@ -105,12 +106,20 @@ def _claim(order: Order, owners: dict[object, str]) -> list[str]:
         for key, path in claims.items()
         if key in owners
     ]
+    # Tagged, so that these never equal an input's identity.
+    spellings = {("caseless", caseless(path)): path for path in order.outputs()}
+    taken = taken or [
+        f"'{path}' {owners[key]}, in another letter case, which Windows and macOS ignore. "
+        "Give this job another output."
+        for key, path in spellings.items()
+        if key in owners
+    ]
     if not taken:
-        owners |= dict.fromkeys(claims, f"is already written by {order.source.name}")
+        owners |= dict.fromkeys([*claims, *spellings], f"is already written by {order.source.name}")
     return taken
 
 
-def _task(order: Order, wishes: Wishes) -> Task:
+def _task(order: BakeRequest, batch: BatchOptions) -> Task:
     job = order.draft.job
     table = job_to_table(job, order.source.parent)
     return Task(
@@ -121,5 +130,5 @@ def _task(order: Order, wishes: Wishes) -> Task:
         version=product_version(),
         swept=order.swept,
         report=str(order.report) if order.report else None,
-        check=wishes.check,
+        check=batch.check,
     )

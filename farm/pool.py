@@ -2,7 +2,8 @@
 
 import queue
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
 from .tasks import Outcome, Task
 from .worker import Worker
@@ -26,11 +27,21 @@ def run_here(
 
     # Threads that watch processes: a process pool would lose every task to one crash.
     threads = ThreadPoolExecutor(len(crew))
+    finished: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
     try:
-        for future in as_completed([threads.submit(run, task) for task in tasks]):
-            yield future.result()
+        for task in tasks:
+            threads.submit(run, task).add_done_callback(finished.put)
+        for _ in tasks:
+            yield _next(finished).result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in crew:
             worker.close()
         threads.shutdown()
+
+
+def _next(finished: queue.SimpleQueue[Future[Outcome]]) -> Future[Outcome]:
+    """Wait in short spells, as on Windows Ctrl+C does not interrupt a wait on a lock."""
+    while True:
+        with suppress(queue.Empty):
+            return finished.get(timeout=0.2)

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.errors import InputError
+from ..core.jobs.free_memory import assign_memory
 from ..core.jobs.version import product_version
-from .receipts import receipt_path, write_receipt
+from .done_markers import marker_path, write_marker
 from .tasks import Outcome, Task
 
 MARK = b"\0gaitsmith "
@@ -27,15 +28,19 @@ Work = Callable[[Task], tuple[Sequence[str], Sequence[Path]]]
 def serve(work: Work) -> NoReturn:
     """Work until standard input closes, as it does however the batch ends."""
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    # On Windows, a DLL that loads may query standard input, which hangs while a thread reads it.
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    threading.Thread(target=_listen, args=(pipe, tasks), daemon=True).start()
     _answer("ready")
     while True:
         _answer(asdict(_attempt(Task(**json.loads(tasks.get())), work)))
 
 
-def _listen(tasks: queue.SimpleQueue[bytes]) -> None:
+def _listen(pipe: int, tasks: queue.SimpleQueue[bytes]) -> None:
     """In its own thread, so that a worker stops even in mid-task once its batch is gone."""
-    with open(0, "rb", closefd=False) as lines:
+    with os.fdopen(pipe, "rb") as lines:
         for line in lines:
             tasks.put(line)
     os._exit(0)
@@ -52,12 +57,13 @@ def _attempt(task: Task, work: Work) -> Outcome:
         versions = f"Gaitsmith {product_version()}, and the batch {task.version}"
         return task.ended("failed", f"The worker has {versions}. Install the same on both.")
     started = time.monotonic()
+    assign_memory(task.memory)
     try:
-        if not task.check and receipt_path(task).is_file():
-            receipt_path(task).unlink(missing_ok=True)
+        if not task.check and marker_path(task).is_file():
+            marker_path(task).unlink(missing_ok=True)
         warnings, linked = work(task)
         if not task.check:
-            write_receipt(task, linked)
+            write_marker(task, linked)
     except InputError as error:
         return task.ended("refused", *error.problems)
     except OSError as error:

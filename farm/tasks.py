@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.jobs.order import Order
 from ..core.jobs.reading import draft_from_table
+from ..core.jobs.request import BakeRequest
 
 Status = Literal["baked", "kept", "checked", "refused", "crashed", "hung", "failed"]
 """`kept` was already finished, `refused` is bad input, and `failed` is any other error."""
@@ -31,11 +31,15 @@ class Task:
     report: str | None = None
     check: bool = False
     """Validate it, and neither solve nor write."""
+    memory: float | None = None
+    """Bytes that it may take, where that is less than the machine has."""
 
-    def order(self) -> Order:
+    def order(self) -> BakeRequest:
         """What there is to bake."""
         source, report = Path(self.source), Path(self.report) if self.report else None
-        return Order(draft_from_table(self.table, source.parent), source, report, swept=self.swept)
+        return BakeRequest(
+            draft_from_table(self.table, source.parent), source, report, swept=self.swept
+        )
 
     def ended(self, status: Status, *messages: str, seconds: float = 0.0) -> "Outcome":
         """An outcome of this task."""

@@ -1,4 +1,4 @@
-"""A worker process seen from outside: it may crash or hang, and that fails one task alone."""
+"""Supervising a worker process, so that a crash or a hang fails only one task."""
 
 import json
 import os
@@ -9,19 +9,21 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..core.jobs.saving import remove_partials
-from .receipts import files_of
+from .done_markers import files_of
 from .serving import MARK
 from .tasks import Outcome, Task
 
 STARTUP_SECONDS = 300.0
+POLL_SECONDS = 0.2
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
@@ -41,33 +43,39 @@ class Worker:
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command
         self._process: _Process | None = None
-        self._closed = False
+        self.closed = False
 
     @property
     def pid(self) -> int | None:
         """Of the present process."""
         return self._process.popen.pid if self._process else None
 
-    def run(self, task: Task, timeout: float) -> Outcome:
-        """Raises StartError if no process starts."""
+    def run(
+        self, task: Task, timeout: float, watch: Callable[[], Outcome | None] = lambda: None
+    ) -> Outcome:
+        """Raises StartError if no process starts. `watch` stops the task by giving an outcome."""
         process = self._ready()
-        process.send(asdict(task))
-        try:
-            answer = process.answers.get(timeout=timeout)
-        except queue.Empty:
-            slow = f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout."
-            outcome = task.ended("hung", slow, seconds=timeout)
-        else:
-            if answer is not None:
-                return Outcome(**answer)
-            outcome = task.ended("crashed", f"The worker {process.fate()}")
+        if not (outcome := watch()):
+            process.send(asdict(task))
+        deadline = time.monotonic() + timeout
+        while outcome is None:
+            try:
+                answer = process.answers.get(timeout=min(timeout, POLL_SECONDS))
+            except queue.Empty:
+                slow = f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout."
+                is_late = time.monotonic() >= deadline
+                outcome = task.ended("hung", slow, seconds=timeout) if is_late else watch()
+            else:
+                if answer is not None:
+                    return Outcome(**answer)
+                outcome = task.ended("crashed", f"The worker {process.fate()}")
         process.stop()
         remove_partials(files_of(task))
         return outcome
 
     def close(self) -> None:
         """End the process, even in mid-task and from another thread."""
-        self._closed = True
+        self.closed = True
         if self._process:
             self._process.stop()
 
@@ -75,14 +83,14 @@ class Worker:
         if self._process and self._process.popen.poll() is None:
             return self._process
         fate = "was closed."
-        for _ in range(2):  # One that is killed while it starts says nothing about the next.
+        for _ in range(2):  # A kill during start-up is no sign of a broken install, so try again.
             if self._process:
                 self._process.stop()
-            if self._closed:
+            if self.closed:
                 break
             self._process = process = _Process(self._command)
             with suppress(queue.Empty):
-                if process.answers.get(timeout=STARTUP_SECONDS) and not self._closed:
+                if process.answers.get(timeout=STARTUP_SECONDS) and not self.closed:
                     return process
             fate = process.fate()
         self.close()
@@ -99,7 +107,9 @@ class _Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=os.environ | _ONE_THREAD | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch),
-            start_new_session=True,  # Ctrl+C is for the batch, which then stops its workers.
+            # Ctrl+C is for the batch, which then stops its workers. The flag is for Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
         """Ends with None."""
@@ -119,7 +129,9 @@ class _Process:
             self.popen.wait(5)
         status = self.popen.returncode
         how = "did not answer" if status is None else f"ended with status {status}"
-        if status and status < 0:
+        if status and status >= 0xC0000000:
+            how = f"crashed with Windows status 0x{status:X}"
+        elif status and status < 0:
             how = f"was ended by signal {-status} ({signal.strsignal(-status)})"
             how += ", as happens when memory runs out" * (status == -9)
         said = [line.decode(errors="replace")[:400] for line in tuple(self._chatter)]

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.motion.signals import ease
+from ..core.math.interpolation import smoothstep
 from .materials import material
 from .skeleton import PREFIX
 from .trunk import head
@@ -43,9 +43,9 @@ def _comb(roots: Floats, lengths: Floats, layer: Floats) -> Floats:
     for step in range(1, _STEPS + 1):
         at = path[-1]
         x, y, z = at.T
-        forward = ease(y, 0.075, -0.05) * ease(z, 1.5, 1.6)
-        crown = ease(z, 1.76, 1.82)
-        across = side * crown * 0.35 * forward - 2.4 * x * ease(z, 1.72, 1.6)
+        forward = smoothstep(y, 0.075, -0.05) * smoothstep(z, 1.5, 1.6)
+        crown = smoothstep(z, 1.76, 1.82)
+        across = side * crown * 0.35 * forward - 2.4 * x * smoothstep(z, 1.72, 1.6)
         way = np.stack(
             [across, 1.3 * forward + 0.6 * crown, np.maximum(crown, forward) * 0.8 - 1], 1
         )
@@ -64,7 +64,7 @@ def strands_of(count: int, points: int, length: float, seed: int = 0) -> Floats:
     """(count, points, 3) in metres, on the mannequin at rest; each starts at its root."""
     random = np.random.default_rng(seed)
     roots = _roots(count, random)
-    height = ease(roots[:, 2:], 1.66, 1.83)
+    height = smoothstep(roots[:, 2:], 1.66, 1.83)
     lengths = length * (0.68 + 0.32 * height) * random.uniform(0.86, 1, (count, 1))
     layer = 0.002 + 0.013 * height * random.uniform(0.5, 1, (count, 1))
     # Sliding over the skull shortens the steps, so it is combed too long and then cut.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Point
-from ..core.motion.signals import ease
-from ..core.rig.rotations import about
+from ..core.math.interpolation import smoothstep
+from ..core.math.rotations import about
 
 
 class Ring(NamedTuple):
@@ -54,7 +54,7 @@ class Surface:
         along = self.points[..., axis]
         weights = {first: np.ones_like(along)}
         for bone, start, end in rest:
-            share = ease(along, start, end)
+            share = smoothstep(along, start, end)
             weights = {name: held * (1 - share) for name, held in weights.items()} | {bone: share}
         return replace(self, weights=weights)
 

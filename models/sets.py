@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats, Point
-from ..core.motion.signals import ease
+from ..core.math.interpolation import smoothstep
 from .materials import material
 from .units import metres_per_unit
 
@@ -60,7 +60,7 @@ def add_hills(scene: bpy.types.Scene, reach: int = 20) -> bpy.types.Object:
     x, y = grid[..., 0], grid[..., 1]
     swell = 0.2 * np.sin(0.85 * y + 0.3 * x + 4.6) + 0.14 * np.sin(0.6 * x - 0.35 * y)
     bumps = 0.035 * np.sin(2.3 * x + 1.1 * y) * np.sin(2.6 * y - 0.7 * x)
-    grid[..., 2] = (swell + bumps) * ease(np.hypot(x, y), 0.7, 3.5)
+    grid[..., 2] = (swell + bumps) * smoothstep(np.hypot(x, y), 0.7, 3.5)
     return _tiled(scene, "Hills", grid)
 
 

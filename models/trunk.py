@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.motion.signals import ease
+from ..core.math.interpolation import smoothstep
 from .lofts import Ring, Surface, ball, loft, rotation
 from .skeleton import HEIGHT
 
@@ -60,7 +60,7 @@ def _chest() -> Surface:
     )
     x, _, z = np.moveaxis(chest.points, -1, 0)
     collar = {
-        f"{side}Shoulder": ease(sign * x, 0.06, 0.19) * ease(z, 1.33, 1.46)
+        f"{side}Shoulder": smoothstep(sign * x, 0.06, 0.19) * smoothstep(z, 1.33, 1.46)
         for side, sign in (("Left", 1), ("Right", -1))
     }
     kept = 1 - sum(collar.values())

@@ -14,18 +14,26 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-_LINKS = "GAITSMITH_CHECKOUT_LINKS"
+_FOLDER = "GAITSMITH_CHECKOUT_LOADER"
+_LOADER = f"""\
+import importlib.util, sys
+spec = importlib.util.spec_from_file_location("gaitsmith", {str(ROOT / "__init__.py")!a})
+sys.modules["gaitsmith"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["gaitsmith"])
+"""
+"""A package that replaces itself by the checkout. A link would need privileges on Windows."""
 
 
 def expose() -> Path:
     """Put the checkout first on the path of this process and its children; return the entry."""
-    folder = Path(os.environ.get(_LINKS, ""))
-    if not folder.is_absolute() or (folder / "gaitsmith").resolve() != ROOT:
-        # Outside the tree: a link to the root inside it would send tools round in circles.
+    folder = Path(os.environ.get(_FOLDER, ""))
+    loader = folder / "gaitsmith" / "__init__.py"
+    if not (folder.is_absolute() and loader.is_file() and loader.read_text("ascii") == _LOADER):
         folder = Path(tempfile.mkdtemp(prefix="gaitsmith-"))
-        (folder / "gaitsmith").symlink_to(ROOT, target_is_directory=True)
+        (folder / "gaitsmith").mkdir()
+        (folder / "gaitsmith" / "__init__.py").write_text(_LOADER, "ascii")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        os.environ[_LINKS] = str(folder)
+        os.environ[_FOLDER] = str(folder)
     inherited = os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join([str(folder), *filter(None, [inherited])])
     sys.path.insert(0, str(folder))

@@ -6,7 +6,9 @@ It holds the project's dependencies and never the project, so all checkouts can 
 file runs on any Python 3, as its first job is to find the right one.
 """
 
+import ast
 import ctypes
+import importlib.util
 import os
 import platform
 import shutil
@@ -16,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("GAITSMITH_CACHE") or Path.home() / ".cache" / "gaitsmith").absolute()
+WINDOWS = os.name == "nt"
+EXE = ".exe" if WINDOWS else ""
 PYTHONS = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13"}
 LIBRARIES = {
     "libGL.so.1": "libgl1",
@@ -75,31 +79,56 @@ def find_python(version):
     name, home = f"python{version}", Path.home()
     pyenv = Path(os.environ.get("PYENV_ROOT", home / ".pyenv"))
     candidates = [
-        *(Path(folder) / name for folder in os.get_exec_path()),
+        *(Path(folder) / (name + EXE) for folder in os.get_exec_path()),
         *pyenv.glob(f"versions/{version}.*/bin/{name}"),
         *home.glob(f".local/share/uv/python/cpython-{version}.*/bin/{name}"),
     ]
+    if "{}.{}".format(*sys.version_info) == version:
+        candidates.insert(0, Path(sys.executable))
+    if WINDOWS and shutil.which("py"):  # The launcher knows every Python that is installed.
+        ask = ["py", f"-{version}", "-c", "import sys; print(ascii(sys.executable))"]
+        answer = subprocess.run(ask, capture_output=True, text=True, check=False)
+        candidates += [] if answer.returncode else [Path(ast.literal_eval(answer.stdout))]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     for path in filter(os.path.exists, candidates):
         if subprocess.call([str(path), "-c", "import ensurepip, venv"], **quiet) == 0:
             return path
+    native = (
+        f"winget install Python.Python.{version}"
+        if WINDOWS
+        else f"sudo apt-get install {name}-venv"
+    )
     sys.exit(
         f"This bpy wheel needs Python {version} with its venv module, and none was found.\n"
         f"Install it with `uv python install {version}`, `pyenv install {version}` or "
-        f"`sudo apt-get install {name}-venv`, then try again."
+        f"`{native}`, then try again."
     )
+
+
+def program(folder, name):
+    """A program of the environment in a folder."""
+    return folder / ("Scripts" if WINDOWS else "bin") / (name + EXE)
+
+
+def require_bpy():
+    """Unless this Python has bpy, run the present script again in an environment that has."""
+    if not importlib.util.find_spec("bpy"):
+        folder = prepare("5.2" if sys.version_info[:2] == (3, 13) else "4.5")
+        if Path(sys.prefix).resolve() == folder.resolve():
+            sys.exit(f"{folder} has lost its bpy. Delete that folder, and try again.")
+        sys.exit(subprocess.call([str(program(folder, "python")), *sys.argv]))
 
 
 def prepare(bpy):
     require_libraries()
     folder = CACHE / f"bpy-{bpy}"
-    python, stamp = folder / "bin" / "python", folder / "requirements.txt"
-    if not (python.exists() and (folder / "bin" / "pip").exists()):
+    python, stamp = program(folder, "python"), folder / "requirements.txt"
+    if not (python.exists() and program(folder, "pip").exists()):
         base = find_python(PYTHONS[bpy])
         if not run(base, "-m", "venv", "--clear", folder):
             sys.exit(f"{folder} could not be made. Set GAITSMITH_CACHE to a folder you can write.")
     read = [str(python), "-c", _READ_EXTRA, str(ROOT / "pyproject.toml")]
-    wanted = f"bpy=={bpy}.*\n" + subprocess.check_output(read).decode()
+    wanted = f"bpy=={bpy}.*\n" + subprocess.check_output(read, text=True)
     if not stamp.exists() or stamp.read_text() != wanted:
         print(f"Installing bpy {bpy} and the tools (about 1 GB) in {folder}", file=sys.stderr)
         if not run(python, "-m", "pip", "install", "--quiet", *wanted.splitlines()):

@@ -4,14 +4,16 @@ import argparse
 import subprocess
 import sys
 import sysconfig
-import tomllib
 from pathlib import Path
 
 from checkout import ROOT
+from environment import require_bpy
 
 
 def build_zip(folder: Path) -> Path:
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    import tomllib  # Here, as the script may be started by a Python older than 3.11.
+
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
     archive = folder.resolve() / f"{manifest['id']}-{manifest['version']}.zip"
     folder.mkdir(parents=True, exist_ok=True)
     wheel = Path(sysconfig.get_path("platlib")) / "bpy"
@@ -24,4 +26,6 @@ def build_zip(folder: Path) -> Path:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "dist")
-    build_zip(parser.parse_args().folder)
+    options = parser.parse_args()
+    require_bpy()
+    print(f"Drag {build_zip(options.folder)} into Blender's window.")

@@ -4,11 +4,12 @@ import argparse
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import Euler, Matrix, Vector
+from mathutils import Euler, Matrix, Quaternion, Vector
 from PIL import Image
 
 import demo
@@ -18,11 +19,12 @@ from gaitsmith.addon.baking import bake_character
 from gaitsmith.addon.crowd.populating import populate
 from gaitsmith.addon.crowd.settings import add_crowd
 from gaitsmith.addon.preview.framing import shine
-from gaitsmith.addon.preview.studio import set_look
+from gaitsmith.addon.preview.preview_scene import set_look
+from gaitsmith.addon.rigs.reading import measure_rig
 from gaitsmith.core import beats
 from gaitsmith.core.result import Motion
 from gaitsmith.core.shot import Shot
-from gaitsmith.core.styles import style_names
+from gaitsmith.core.styles import DEFAULT, style_names
 from gaitsmith.models import sets
 from gaitsmith.models.atrium import add_atrium
 from gaitsmith.models.mannequin import add_mannequin
@@ -31,6 +33,8 @@ FPS = 60
 WIDTH = 1200
 BLINK = 60
 """Milliseconds for which the GIF shows each picture."""
+CUTS = (("Hall", 145), ("Wide", 260), ("Table", 520), ("Wide", 10_000))
+"""The cameras of the scene for two, each with the frame until which it is used."""
 Span = Callable[[Motion], tuple[float, float]]
 """The first and last second to show."""
 
@@ -47,6 +51,8 @@ class Sheet:
     """Metres between the figures; None leaves each where it really was."""
     count: int = 8
     prop: Callable[[bpy.types.Scene], bpy.types.Object] | None = None
+    prepare: Callable[[bpy.types.Object], None] | None = None
+    """Is given the armature before the bake."""
 
 
 def stride(motion: Motion) -> tuple[float, float]:
@@ -73,6 +79,26 @@ def during(beat: int, start: float = 0.0, end: float = 1.0) -> Span:
 
 def pillar(scene: bpy.types.Scene) -> bpy.types.Object:
     return sets.add_boxes(scene, "Pillar", [((-0.35, -0.68, 0), (0.1, -0.55, 1.7))])
+
+
+def chair(scene: bpy.types.Scene) -> bpy.types.Object:
+    seat, back = ((-0.23, 1, 0), (0.23, 1.44, 0.45)), ((-0.23, 1.41, 0.45), (0.23, 1.44, 0.88))
+    return sets.add_boxes(scene, "Chair", [seat, back])
+
+
+def key_wave(armature: bpy.types.Object) -> None:
+    """An action called Wave, of the right arm alone, as an animator would key it."""
+    upper, lower = (
+        armature.pose.bones[measure_rig(armature)[0].roles[f"{role}.R"]]
+        for role in ("upper_arm", "forearm")
+    )
+    for index, frame in enumerate(range(1, 182, 18)):
+        for bone, degrees in ((upper, 50), (lower, 80 + 25 * (-1) ** index)):
+            axis = bone.bone.matrix_local.to_3x3().inverted() @ Vector((0, 1, 0))
+            bone.rotation_quaternion = Quaternion(axis, np.radians(degrees))
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+    armature.animation_data.action.name = "Wave"
+    armature.animation_data.action = None
 
 
 def sheets() -> dict[str, Sheet]:
@@ -103,6 +129,25 @@ def sheets() -> dict[str, Sheet]:
             during(0, 0.08, 0.92),
             spacing=None,
             prop=lambda scene: sets.add_stairs(scene, (0, -2.8, 0), landing=3.5),
+        ),
+        "sit": Sheet(
+            Shot([beats.Sit("Chair"), rest]),
+            between("sit", "sit", 1.1),
+            spacing=1.2,
+            count=7,
+            prop=chair,
+        ),
+        "tutorial-style": Sheet(
+            Shot([beats.MoveTo((0, -7, 1.02))], preset="march"),
+            during(0, 0.08, 0.92),
+            spacing=None,
+            prop=lambda scene: sets.add_stairs(scene, (0, -2.8, 0), landing=3.5),
+        ),
+        "tutorial-wave": Sheet(
+            Shot([beats.Play("Wave", mask="right_arm", moving=True), walk]),
+            lambda _: (0.0, 2.1),
+            around=-25,
+            prepare=key_wave,
         ),
         **{f"style-{name}": Sheet(Shot([walk], preset=name), stride) for name in style_names()},
     }
@@ -152,6 +197,8 @@ def draw_sheet(sheet: Sheet, path: Path) -> None:
     sets.add_floor(scene, 60)
     armature = add_mannequin(scene)
     props = [sheet.prop(scene)] if sheet.prop else []
+    if sheet.prepare:
+        sheet.prepare(armature)
     motion = bake_character(scene, armature, sheet.shot).motion
     rows = (np.linspace(*sheet.span(motion), sheet.count) * FPS).round().astype(int)
     if sheet.spacing is None:
@@ -174,18 +221,56 @@ def draw_sheet(sheet: Sheet, path: Path) -> None:
     render(scene).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
 
 
+def draw_icons(folder: Path) -> None:
+    """Each style in mid-stride, for the sidebar."""
+    folder.mkdir(exist_ok=True)
+    for name in (DEFAULT, *style_names()):
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        scene = bpy.context.scene
+        sets.add_floor(scene, 60)
+        shot = Shot([beats.MoveTo((0, -8, 0))], preset=name)
+        motion = bake_character(scene, add_mannequin(scene), shot).motion
+        row = round(np.interp(0.4, (0, 1), stride(motion)) * scene.render.fps)
+        scene.frame_set(int(motion.frames[row]))
+        light(scene, (128, 128))
+        at = Vector(motion.pose.root[row]) + Vector((0, 0, 0.92))
+        look(scene, at, Euler(np.radians((84, 0, -62))), 10, 2.05)
+        render(scene).quantize(96).save(folder / f"{name}.png", optimize=True)
+
+
 def draw_hero(path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         job = demo.write_demo(Path(folder), hair=True)
         if demo.bake(job):
             raise RuntimeError("The demo did not bake.")
         bpy.ops.wm.open_mainfile(filepath=str(job.with_suffix(".blend")))
-        pictures = film(bpy.context.scene, bpy.data.objects["Mannequin"])
+        save_gif(film(bpy.context.scene, bpy.data.objects["Mannequin"]), path, BLINK)
+
+
+def draw_room(path: Path) -> None:
+    """The scene for two, cut between its cameras."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    gaitsmith.register()
+    bpy.ops.gaitsmith.add_room_scene()
+    scene, pictures = bpy.context.scene, []
+    light(scene, (480, 270))
+    for frame in range(1, scene.frame_end, 3):
+        name = next(name for name, until in CUTS if frame < until)
+        scene.camera = scene.objects[f"{name} Camera"]
+        shine(scene, scene.camera.rotation_euler.z)
+        scene.frame_set(frame)
+        pictures.append(render(scene))
+    save_gif(pictures, path, 3000 // scene.render.fps)
+
+
+def save_gif(pictures: list[Image.Image], path: Path, milliseconds: int) -> None:
     # One palette and no dithering: both would otherwise flicker, and double the size.
     sample = Image.fromarray(np.vstack(pictures[::8]))
     palette = sample.quantize(64, Image.Quantize.MAXCOVERAGE, kmeans=4)
     first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
-    first.save(path, save_all=True, append_images=rest, duration=BLINK, loop=0, optimize=True)
+    first.save(
+        path, save_all=True, append_images=rest, duration=milliseconds, loop=0, optimize=True
+    )
 
 
 def film(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[Image.Image]:
@@ -226,23 +311,23 @@ def draw_crowd(path: Path) -> None:
 
 
 def main() -> None:
-    known = sheets()
+    drawers: dict[str, Callable[[Path], None]] = {
+        **{f"{name}.png": partial(draw_sheet, sheet) for name, sheet in sheets().items()},
+        "icons": lambda _: draw_icons(ROOT / "presets" / "styles" / "pictures"),
+        "crowd.webp": draw_crowd,
+        "hero.gif": draw_hero,
+        "scene-for-two.gif": draw_room,
+    }
+    files = {Path(file).stem: file for file in drawers}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"from: hero, crowd, {', '.join(known)}")
+    parser.add_argument("names", nargs="*", help=f"from: {', '.join(files)}")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images")
     options = parser.parse_args()
-    if unknown := set(options.names) - {"hero", "crowd", *known}:
-        parser.error(
-            f"no {', '.join(sorted(unknown))}; choose from hero, crowd, {', '.join(known)}"
-        )
+    if unknown := set(options.names) - set(files):
+        parser.error(f"no {', '.join(sorted(unknown))}; choose from {', '.join(files)}")
     options.out.mkdir(parents=True, exist_ok=True)
-    for name in options.names or [*known, "crowd", "hero"]:
-        if name == "hero":
-            draw_hero(options.out / "hero.gif")
-        elif name == "crowd":
-            draw_crowd(options.out / "crowd.webp")
-        else:
-            draw_sheet(known[name], options.out / f"{name}.png")
+    for name in options.names or files:
+        drawers[files[name]](options.out / files[name])
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ if importlib.util.find_spec("hypothesis"):
         max_examples=40,
         suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
     )
+    settings.register_profile("brief", settings.get_profile("seeded"), max_examples=8)
     settings.load_profile("seeded")
 
 STATUS = pytest.StashKey[int]()

@@ -3,7 +3,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -11,14 +10,13 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.clips.description import description_path
 from ...core.clips.reading import DEFAULT_SET, chosen
-from ...core.errors import InputError
-from ...core.jobs.paths import output_problems
 from ...core.jobs.saving import replacing, writing
 from .. import keys
 from ..ui.operators.base import OnArmature, armature_in
-from ..ui.words import rpt_
-from .making import Progress, solve_set, write_actions, write_export
-from .settings import at_scene_rate, described, set_path, settings_of
+from ..ui.operators.outputs import CLIP_SET, saving, typed_path
+from ..ui.translations import rpt_
+from .baking import Progress, solve_set, write_actions, write_export
+from .settings import at_scene_rate, check_version, described, settings_of
 
 
 @contextmanager
@@ -29,22 +27,6 @@ def _cursor(context: bpy.types.Context) -> Iterator[Progress]:
         yield lambda _doing, done, total: manager.progress_update(done / total if total else 1)
     finally:
         manager.progress_end()
-
-
-@contextmanager
-def _saving(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        text = rpt_("Cannot change '{path}': {reason}. Check the folder's permissions.")
-        raise InputError(text.format(path=path, reason=error.strerror or error)) from None
-
-
-def _typed_path(typed: str, suffixes: tuple[str, ...], default: str) -> Path:
-    path = Path(bpy.path.abspath(typed)).absolute()
-    if not typed or path.is_dir():
-        raise InputError(rpt_("Give the file a name."))
-    return path if path.suffix.lower() in suffixes else path.with_name(path.name + default)
 
 
 class GAITSMITH_OT_clips_make(OnArmature, bpy.types.Operator):
@@ -61,12 +43,12 @@ class GAITSMITH_OT_clips_make(OnArmature, bpy.types.Operator):
         scene, armature = context.scene, armature_in(context)
         clips = at_scene_rate(described(armature), scene)
         solved = solve_set(scene, armature, clips, chosen(clips, [self.clip] if self.clip else []))
+        notes: list[str] = []
         with _cursor(context) as progress:
-            actions = list(write_actions(solved, progress).values())
+            actions = list(write_actions(solved, progress, notes).values())
         if self.clip and len(actions) == 1:
-            keys.assign(armature, actions[0])
-        for warning in solved.warnings:
-            self.report({"WARNING"}, warning)
+            notes += keys.assign(armature, actions[0])
+        self.warn((*solved.warnings, *notes))
         self.report({"INFO"}, rpt_("Actions made: {count}").format(count=len(actions)))
 
 
@@ -88,15 +70,13 @@ class GAITSMITH_OT_clips_export(OnArmature, ExportHelper, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         armature = armature_in(context)
-        path, clips = _typed_path(self.filepath, (".glb", ".fbx"), self.format), described(armature)
-        if problems := output_problems([path, description_path(path)], [set_path(armature)]):
-            raise InputError(*problems)
-        solved = solve_set(context.scene, armature, clips, None)
+        path, clips = typed_path(self.filepath, (".glb", ".fbx"), self.format), described(armature)
         engine = armature.gaitsmith_clips.engine
-        with _saving(path), _cursor(context) as progress, writing() as outputs:
-            warnings = write_export(solved, path, engine, outputs, progress)
-        for warning in (*solved.warnings, *warnings):
-            self.report({"WARNING"}, warning)
+        with saving([path, description_path(path)]), _cursor(context) as progress:
+            solved = solve_set(context.scene, armature, clips, None)
+            with writing() as outputs:
+                warnings = write_export(solved, path, engine, outputs, progress)
+        self.warn((*solved.warnings, *warnings))
         self.report({"INFO"}, rpt_("Saved {path}").format(path=path))
 
 
@@ -110,13 +90,12 @@ class GAITSMITH_OT_clips_copy_set(OnArmature, ExportHelper, bpy.types.Operator):
     filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context) -> None:
-        path = _typed_path(self.filepath, (".toml",), ".toml")
-        if problems := output_problems([path], [DEFAULT_SET]):
-            raise InputError(*problems)
-        settings = settings_of(armature_in(context))
-        with _saving(path), replacing(path) as temporary:
+        path = typed_path(self.filepath, (".toml",), ".toml")
+        armature = armature_in(context)
+        check_version(armature)
+        with saving([path], CLIP_SET), replacing(path) as temporary:
             temporary.write_bytes(DEFAULT_SET.read_bytes())
-        settings.set_file = str(path)
+        settings_of(armature).set_file = str(path)
 
 
 CLASSES = (GAITSMITH_OT_clips_make, GAITSMITH_OT_clips_export, GAITSMITH_OT_clips_copy_set)

@@ -13,7 +13,7 @@ from ..ui.panels.widgets import (
     paragraph,
     side_by_side,
 )
-from ..ui.words import iface_
+from ..ui.translations import iface_
 from .settings import GAITS, listed
 
 _MOST_PROBLEMS = 4
@@ -21,6 +21,7 @@ _MOST_PROBLEMS = 4
 
 class GAITSMITH_PT_clips(ArmatureSection, bpy.types.Panel):
     bl_label = "Game Clips"
+    bl_parent_id = "GAITSMITH_PT_more"
     bl_order = 30
 
     def draw_for(self, layout: bpy.types.UILayout, armature: bpy.types.Object) -> None:

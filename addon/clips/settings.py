@@ -25,7 +25,7 @@ from ...core.jobs.paths import existing
 from ..ui import characters, shots
 from ..ui.characters import newer_error
 from ..ui.settings.fields import typed
-from ..ui.words import rpt_
+from ..ui.translations import rpt_
 
 GAITS = ("walk", "run", "crouch")
 """Those whose speed the panel sets. A set file gives the speed of any other."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.jobs.order import Order
 from ...core.jobs.paths import absolute
 from ...core.jobs.reading import read_draft
+from ...core.jobs.request import BakeRequest
 from ...core.jobs.saving import remove_partials
 from .console import say, tell, working
 from .startup import SetupError, start_blender
@@ -33,18 +33,18 @@ def run(options: argparse.Namespace) -> int:
     if draft.job.sweep:
         swept = "sweep: A job with a sweep makes many takes. Run it with `gaitsmith batch`."
         draft = replace(draft, problems=(*draft.problems, swept))
-    order = Order(draft, options.job, options.report, options.preview)
+    request = BakeRequest(draft, options.job, options.report, options.preview)
     with working(options.verbose) as progress:
         try:
             start_blender()
         except SetupError as error:
-            if problems := order.problems():
+            if problems := request.problems():
                 raise InputError(*problems, str(error)) from error
             raise
-        from .production import produce
+        from .run_job import run_job
 
-        warnings = produce(order, progress)
-    remove_partials(order.outputs())
+        warnings = run_job(request, progress)
+    remove_partials(request.outputs())
     tell(*(f"warning: {warning}" for warning in warnings))
-    say(*(f"Wrote {path}" for path in order.outputs()))
+    say(*(f"Wrote {path}" for path in request.outputs()))
     return 0

@@ -16,9 +16,9 @@ from ...core.jobs.job import MOST_SEED
 from ...core.jobs.paths import check_suffix, output_problems
 from ...core.jobs.saving import remove_partials, replacing
 from ...farm.cluster import run_on_cluster
-from ...farm.plan import Wishes, plan
+from ...farm.done_markers import files_of, is_finished
+from ...farm.plan import BatchOptions, plan
 from ...farm.pool import run_here
-from ...farm.receipts import files_of, is_finished
 from ...farm.summary import exit_status, remarks, summary_table, tally
 from ...farm.tasks import GOOD, Outcome, Task
 from ...farm.worker import python_command
@@ -49,10 +49,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Do all that can be done, and then tell what could not."""
-    wishes = Wishes(options.seeds, options.labels, options.reports, options.check, options.shard)
+    batch = BatchOptions(
+        options.seeds, options.labels, options.reports, options.check, options.shard
+    )
     with working() as progress:
         progress("Reading the jobs")
-        work = plan([path for typed in options.jobs for path in _matches(typed)], wishes)
+        work = plan([path for typed in options.jobs for path in _matches(typed)], batch)
         if options.summary and (
             problems := output_problems([check_suffix(options.summary, (".json",))], work.files)
         ):
@@ -69,7 +71,8 @@ def run(options: argparse.Namespace) -> int:
     say(tally(outcomes))
     if options.summary:
         with replacing(options.summary) as draft:
-            draft.write_text(json.dumps(summary_table(outcomes), indent=1) + "\n", encoding="utf-8")
+            text = json.dumps(summary_table(outcomes), indent=1)
+            draft.write_text(f"{text}\n", "utf-8", newline="\n")
     return exit_status(outcomes)
 
 
@@ -94,9 +97,20 @@ def _start(
     tasks: Sequence[Task], options: argparse.Namespace, progress: Progress
 ) -> Generator[Outcome, None, None]:
     if options.scheduler:
+        _check_online_access()
         return run_on_cluster(tasks, options.scheduler, options.timeout, progress.note)
     workers = options.workers or min(_cores(), 8)
     return run_here(tasks, _worker_command(), workers, options.timeout)
+
+
+def _check_online_access() -> None:
+    """Inside Blender, an extension may use the network only with the user's consent."""
+    bpy = sys.modules.get("bpy")
+    if bpy and bpy.app.binary_path and not bpy.app.online_access:
+        raise InputError(
+            "--scheduler uses the network, and Blender's online access is off. Start Blender with "
+            "--online-mode, or turn on Preferences > System > Network > Allow Online Access."
+        )
 
 
 def _cores() -> int:
@@ -110,7 +124,7 @@ def _worker_command() -> list[str]:
     if bpy and bpy.app.binary_path:
         return [bpy.app.binary_path, "--background", "--command", "gaitsmith", "worker"]
     if not bpy and not find_spec("bpy"):
-        start_blender()  # Which says how to install it.
+        start_blender()  # Raises an error that says how to install bpy.
     return python_command()
 
 

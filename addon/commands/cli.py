@@ -8,7 +8,7 @@ from importlib import import_module
 
 from ...core.errors import InputError, suggest
 from ...core.jobs.version import product_version
-from .console import tell
+from .console import configure_streams, tell
 from .startup import SetupError
 
 COMMANDS = {
@@ -17,6 +17,7 @@ COMMANDS = {
     "clips": "Export a model with a game's locomotion clips",
     "inspect": "Show a model's bones, the mapping found and its measurements",
     "parameters": "List the parameters, controls, styles and beats",
+    "style": "Fit a style to a clip that walks or runs",
     "worker": None,
 }
 """Each is a module here with `declare(parser)` and `run(options) -> status`. It imports Blender
@@ -27,6 +28,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
+    configure_streams()
     try:
         return _dispatch(list(arguments))
     except SystemExit as stop:  # From argparse, which has said why.
@@ -37,7 +39,7 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         tell("Interrupted.")
         return INTERRUPTED
-    except BrokenPipeError:  # As after `| head`: nobody is left to tell.
+    except BrokenPipeError:  # As after `| head`: the reader has closed the pipe.
         return FAILED
     except (SetupError, OSError) as error:
         tell(f"error: {error}")

@@ -12,6 +12,7 @@ from ...core.clips.reading import DEFAULT_SET, SET_SUFFIXES, chosen, read_fps, r
 from ...core.clips.spec import ClipSet
 from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
+from ...core.jobs.filenames import name_warnings
 from ...core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES, style_files
 from ...core.jobs.paths import check_suffix, existing, output_problems
 from ...core.jobs.saving import remove_partials, writing
@@ -37,7 +38,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help=f"a {kinds} file, or the word {MANNEQUIN}")
     add("--out", metavar="FILE", type=typed_path, required=True, help="a .glb, .fbx or .blend file")
     add("--engine", default=GENERIC, help=f"export for one of: {', '.join(ENGINES)}")
-    add("--preset", metavar="STYLE", help="a built-in style, or a style file")
+    add("--preset", metavar="STYLE", help="a built-in style, a style file or a clip")
     add("--speed", metavar="NAME=M/S", action="append", default=[], help="such as walk=1.5,run=4")
     add("--in-place", action="store_true", help="keep the root still")
     add("--fps", help="frames a second; by default the set's")
@@ -56,9 +57,10 @@ def run(options: argparse.Namespace) -> int:
     model, clips, names = _checked(options)
     with working(options.verbose) as progress:
         start_blender()
-        warnings = _produce(options, model, clips, names, progress)
+        warnings = _run(options, model, clips, names, progress)
     outputs = [options.out, description_path(options.out)]
     remove_partials(outputs)
+    warnings += tuple(name_warnings(outputs, Path.cwd()))
     tell(*(f"warning: {warning}" for warning in warnings))
     say(*(f"Wrote {path}" for path in outputs))
     return 0
@@ -94,7 +96,7 @@ def _checked(options: argparse.Namespace) -> tuple[Path | None, ClipSet, list[st
         clips = replace(clips, style=style, fps=fps or clips.fps, root_motion=root_motion)
         inputs += map(Path, style_files(style))
     outputs = [options.out, description_path(options.out)]
-    place.complain(*output_problems(outputs, filter(None, inputs)))
+    place.report(*output_problems(outputs, filter(None, inputs)))
     place.raise_problems()
     return model, clips, names
 
@@ -118,7 +120,7 @@ def _speed(text: str, _: Place) -> tuple[str, float]:
     return name.strip(), _number(speed)
 
 
-def _produce(
+def _run(
     options: argparse.Namespace,
     model: Path | None,
     clips: ClipSet,
@@ -126,7 +128,8 @@ def _produce(
     progress: Progress,
 ) -> tuple[str, ...]:
     from ...models.mannequin import add_mannequin
-    from ..clips.making import solve_set, write_actions, write_description, write_export
+    from ..capture.styles import with_styles
+    from ..clips.baking import solve_set, write_actions, write_description, write_export
     from ..clips.settings import in_own_style
     from ..files import linked_files, open_scene, pick_armature, save_scene
     from ..keys import assign
@@ -142,16 +145,20 @@ def _produce(
     if options.roles:
         store_mapping(armature, options.roles)
     progress("Solving")
+    fitting: list[str] = []
+    clips = replace(clips, style=with_styles(clips.style, fitting))
     solved = solve_set(scene, armature, in_own_style(clips, armature), names)
+    solved = replace(solved, warnings=(*fitting, *solved.warnings))
     with writing() as outputs:
         if options.out.suffix.casefold() != ".blend":
             return solved.warnings + write_export(
                 solved, options.out, options.engine, outputs, progress
             )
         scene.render.fps, scene.render.fps_base = round(clips.fps), round(clips.fps) / clips.fps
-        assign(armature, write_actions(solved, progress)[names[0]])
+        notes: list[str] = []
+        assign(armature, write_actions(solved, progress, notes)[names[0]])
         scene.frame_start, scene.frame_end = 0, solved.clips[names[0]].frames
         scene.frame_set(0)
         save_scene(options.out, outputs)
         write_description(solved, options.out, outputs, root=solved.character[1].roles.get("root"))
-    return solved.warnings
+    return (*solved.warnings, *notes)

@@ -1,14 +1,29 @@
 """What a command shows: its own lines and progress, without Blender's chatter."""
 
 import ctypes
+import errno
+import io
 import os
 import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from typing import Self, TextIO
+
+
+def configure_streams() -> None:
+    """Make pipes and files get UTF-8 with LF on every system, unless PYTHONIOENCODING is set.
+
+    Windows would use its code page, in which a printed clip set could not be read back.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            if not stream.isatty() and not os.environ.get("PYTHONIOENCODING"):
+                stream.reconfigure(encoding="utf-8", newline="\n")
+            # Blender's importers print names, which must not fail where they cannot be shown.
+            stream.reconfigure(errors="backslashreplace")
 
 
 def say(*lines: str) -> None:
@@ -24,8 +39,13 @@ def tell(*lines: str) -> None:
 def _write(stream: TextIO, text: str) -> None:
     """A bone named in Japanese must not end a command on a console that cannot show it."""
     encoding = stream.encoding or "utf-8"
-    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-    stream.flush()
+    try:
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # How Windows reports a pipe with no reader.
+            raise BrokenPipeError from error
+        raise
 
 
 class Progress:
@@ -82,23 +102,29 @@ class Progress:
 def working(verbose: bool = False) -> Iterator[Progress]:
     """Show progress on standard error and, unless `verbose`, nothing else."""
     with (
-        os.fdopen(os.dup(2), "w") as stream,
-        _silenced(() if verbose else (1, 2)),
+        os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, newline="\n") as stream,
+        nullcontext() if verbose else _silenced(),
         Progress(stream) as progress,
     ):
         yield progress
 
 
 @contextmanager
-def _silenced(descriptors: tuple[int, ...]) -> Iterator[None]:
-    """Blender prints from C, so it is the descriptors that must be turned away."""
+def _silenced() -> Iterator[None]:
+    """Blender prints from C, so the descriptors themselves go to the null device."""
     _flush()
-    originals = {descriptor: os.dup(descriptor) for descriptor in descriptors}
+    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     nowhere = os.open(os.devnull, os.O_WRONLY)
     try:
-        for descriptor in descriptors:
+        for descriptor in originals:
             os.dup2(nowhere, descriptor)
-        yield
+        # In a Windows console, Python's own streams fail on anything but a console. This one
+        # is left open, because a logger that is made meanwhile keeps it.
+        plain = io.TextIOWrapper(
+            io.FileIO(2, "w", closefd=False), "utf-8", "backslashreplace", write_through=True
+        )
+        with redirect_stdout(plain), redirect_stderr(plain):
+            yield
     finally:
         _flush()
         os.close(nowhere)

@@ -4,147 +4,161 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Point
-from ...core.crowd.figures import closest_approach, longest_stay
+from ...core.crowd.metrics import closest_approach, longest_stay
 from ...core.crowd.people import radius_of
 from ...core.crowd.spec import Area
-from ...core.crowd.traffic import Presence
+from ...core.crowd.traffic import AgentTrack
 from ...core.errors import InputError
-from ...core.jobs.job import Extras, Part
+from ...core.jobs.job import CharacterSpec, CrowdSpec
 from ...core.jobs.quality import quality_of
 from ...core.jobs.reading import Draft
 from ...core.jobs.recording import Recording
 from ...core.stage import Stage
+from ...core.styles.reading import is_style_text, style_name
 from ...models.mannequin import add_mannequin
 from ..baking import Baked
 from ..crowd import copies, populating
-from ..crowd.populating import Casting, Extra
+from ..crowd.populating import BakedAgent, CrowdSetup
 from ..crowd.settings import add_crowd, crowds_in, write_crowd
 from ..files import import_model, pick_armature
-from .casting import Actor, Progress, find_object, noting
+from .playback import StoredBones
+from .scene_setup import JobCharacter, Progress, find_object, noting
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class JobCrowd:
     """A crowd of a job, set up in the open scene."""
 
     place: str
-    extras: Extras
+    spec: CrowdSpec
     index: int
     """Among the scene's crowds."""
-    marks: list[bpy.types.Object]
+    helpers: list[bpy.types.Object]
     """The empties that stand for its corners and points."""
 
 
-def call_crowds(scene: bpy.types.Scene, draft: Draft, problems: list[str]) -> list[Call]:
+def set_up_crowds(scene: bpy.types.Scene, draft: Draft, problems: list[str]) -> list[JobCrowd]:
     """Write each crowd's settings. What stops one is added to `problems`."""
-    calls, present = [], list(scene.objects)
-    for number, extras in enumerate(draft.job.crowds, 1):
+    job_crowds, present = [], list(scene.objects)
+    for number, spec in enumerate(draft.job.crowds, 1):
         place, before = f"crowd {number}", len(problems)
         with noting(problems, place):
-            settings = add_crowd(scene, extras.name)
-            write_crowd(settings, extras.crowd)
-            settings.give_way = extras.give_way
-            call = Call(place, extras, len(crowds_in(scene)) - 1, [])
-            _write_cast(scene, call, present, problems)
-            _write_site(scene, call, present, problems)
+            settings = add_crowd(scene, spec.name)
+            write_crowd(settings, spec.crowd)
+            settings.give_way = spec.give_way
+            crowd = JobCrowd(place, spec, len(crowds_in(scene)) - 1, [])
+            _write_models(scene, crowd, present, problems)
+            _write_site(scene, crowd, present, problems)
             if len(problems) == before and not any(
-                steps[:1] == (place,) for steps in draft.doubted
+                steps[:1] == (place,) for steps in draft.invalid
             ):
-                calls.append(call)
-    return calls
+                job_crowds.append(crowd)
+    return job_crowds
 
 
-def casting_of(scene: bpy.types.Scene, call: Call, stage: Stage) -> Casting:
+def prepare(scene: bpy.types.Scene, crowd: JobCrowd, stage: Stage) -> CrowdSetup:
     """Raises InputError for all that can be found without planning."""
-    return populating.cast_crowd(scene, crowds_in(scene)[call.index], stage)
+    return populating.prepare_crowd(scene, crowds_in(scene)[crowd.index], stage)
 
 
 def populate_crowds(
-    scene: bpy.types.Scene, calls: list[Call], stage: Stage, bakes: list[Baked], progress: Progress
-) -> list[list[Extra]]:
+    scene: bpy.types.Scene,
+    job_crowds: list[JobCrowd],
+    crowd_setups: list[CrowdSetup],
+    bakes: list[Baked],
+    progress: Progress,
+) -> list[list[BakedAgent]]:
     """Bake each crowd round the job's characters and the crowds before it."""
     leads = [
-        Presence(baked.motion.frames, baked.motion.pose.root, radius_of(baked.rig.body, stage))
+        AgentTrack(
+            baked.motion.frames, baked.motion.pose.root, radius_of(baked.rig.body, baked.stage)
+        )
         for baked in bakes
     ]
     made = []
-    for call in calls:
+    for crowd, setup in zip(job_crowds, crowd_setups, strict=True):
         problems: list[str] = []
-        with noting(problems, call.place):
-            extras = populating.populate(
+        with noting(problems, crowd.place):
+            people = populating.populate(
                 scene,
-                crowds_in(scene)[call.index],
-                casting_of(scene, call, stage),
-                others=leads if call.extras.give_way else (),
-                rerolls=call.extras.reroll,
-                left_out=call.extras.leave_out,
+                crowds_in(scene)[crowd.index],
+                setup,
+                others=leads if crowd.spec.give_way else (),
+                rerolls=crowd.spec.reroll,
+                left_out=crowd.spec.leave_out,
                 progress=progress,
             )
-            made.append(extras)
+            made.append(people)
         if problems:
             raise InputError(*problems)
     return made
 
 
-def strike_marks(scene: bpy.types.Scene, calls: list[Call]) -> None:
+def remove_helpers(scene: bpy.types.Scene, job_crowds: list[JobCrowd]) -> None:
     """An exported file has no sidebar, and so no use for what only the settings refer to."""
-    for call in calls:
-        copies.delete(call.marks)
-        populating.remove_wardrobe(crowds_in(scene)[call.index])
+    for crowd in job_crowds:
+        copies.delete(crowd.helpers)
+        populating.remove_models(crowds_in(scene)[crowd.index])
 
 
-def warnings_of(calls: list[Call], made: list[list[Extra]], output: Path) -> Iterator[str]:
+def warnings_of(
+    job_crowds: list[JobCrowd], made: list[list[BakedAgent]], output: Path
+) -> Iterator[str]:
     """Each crowd's warnings, once each."""
-    for call, extras in zip(calls, made, strict=True):
-        texts = [text for extra in extras for text in extra.warnings]
-        if output.suffix.casefold() != ".blend" and not all(one.act.seen.all() for one in extras):
+    for crowd, agents in zip(job_crowds, made, strict=True):
+        texts = [text for one in agents for text in one.warnings]
+        if output.suffix.casefold() != ".blend" and not all(one.agent.seen.all() for one in agents):
             texts.append(
                 f"{output.suffix} files cannot hide people between an exit and an entrance. Keep "
                 "both out of the camera's view, or save a .blend."
             )
-        yield from (f"{call.place}: {text}" for text in dict.fromkeys(texts))
+        yield from (f"{crowd.place}: {text}" for text in dict.fromkeys(texts))
 
 
-def as_actors(calls: list[Call], made: list[list[Extra]]) -> Iterator[Actor]:
+def as_characters(
+    job_crowds: list[JobCrowd], made: list[list[BakedAgent]]
+) -> Iterator[JobCharacter]:
     """The people as characters of the job, so that they are measured and labelled too."""
-    for call, extras in zip(calls, made, strict=True):
-        for extra in extras:
-            yield Actor(call.place, Part(), extra.armature, extra.rig, extra.act.plan.person.shot)
+    for crowd, agents in zip(job_crowds, made, strict=True):
+        for one in agents:
+            yield JobCharacter(
+                crowd.place, CharacterSpec(), one.armature, one.rig, one.agent.plan.person.shot
+            )
 
 
-def in_sight(recording: Recording, made: list[list[Extra]]) -> Recording:
+def in_sight(recording: Recording, made: list[list[BakedAgent]]) -> Recording:
     """A recording that ends with the crowds' people, with NaN for whoever is out of sight."""
-    seen = [extra.act.seen[:, None, None] for extras in made for extra in extras]
+    seen = [one.agent.seen for agents in made for one in agents]
     leads = len(recording.bones) - len(seen)
     people = [
-        {role: np.where(mask, matrices, np.nan) for role, matrices in bones.items()}
+        replace(cast(StoredBones, bones), seen=mask)
         for bones, mask in zip(recording.bones[leads:], seen, strict=True)
     ]
     return replace(recording, bones=(*recording.bones[:leads], *people))
 
 
-def crowd_rows(recording: Recording, made: list[list[Extra]]) -> list[dict[str, Any]]:
+def crowd_rows(recording: Recording, made: list[list[BakedAgent]]) -> list[dict[str, Any]]:
     """The report's entry for each crowd, measured on the bones as Blender plays them."""
     stage, rows = recording.stage, []
     played = iter(
-        list(zip(recording.performances, recording.bones, strict=True))[-sum(map(len, made)) :]
+        list(zip(recording.results, recording.bones, strict=True))[-sum(map(len, made)) :]
     )
-    for extras in made:
+    for agents in made:
         people, hips = [], []
-        for extra, (performance, bones) in zip(extras, played, strict=False):
+        for one, (result, bones) in zip(agents, played, strict=False):
             middle = (bones["thigh.L"] + bones["thigh.R"])[:, :3, 3] / 2 * stage.unit_scale
-            hips.append(np.where(extra.act.seen[:, None], middle, np.nan))
-            person, quality = extra.act.plan.person, quality_of(performance, bones, stage)
+            hips.append(np.where(one.agent.seen[:, None], middle, np.nan))
+            person, quality = one.agent.plan.person, quality_of(result, bones, stage)
             people.append({
                 "number": person.number,
-                "armature": performance.name,
-                "preset": person.shot.preset,
+                "armature": result.name,
+                "preset": _reported(person.shot.preset),
                 "speed_m_s": round(person.speed, 3),
                 **{name: quality[name] for name in ("foot_slide_mm", "foot_sink_mm")},
             })  # fmt: skip
@@ -157,19 +171,19 @@ def crowd_rows(recording: Recording, made: list[list[Extra]]) -> list[dict[str, 
     return rows
 
 
-def _write_cast(
-    scene: bpy.types.Scene, call: Call, present: list[bpy.types.Object], problems: list[str]
+def _write_models(
+    scene: bpy.types.Scene, crowd: JobCrowd, present: list[bpy.types.Object], problems: list[str]
 ) -> None:
-    extras, settings, before = call.extras, crowds_in(scene)[call.index], set(scene.objects)
-    wanted = dict.fromkeys(extras.armatures, True)
-    for path in extras.models:
-        with noting(problems, f"{call.place}, {path.name}"):
+    spec, settings, before = crowd.spec, crowds_in(scene)[crowd.index], set(scene.objects)
+    wanted = dict.fromkeys(spec.armatures, True)
+    for path in spec.models:
+        with noting(problems, f"{crowd.place}, {path.name}"):
             armature = settings.characters.add().object = _armature_in(import_model(path), wanted)
             armature.name = path.stem  # Importers call them all Armature.
-    for name in filter(wanted.get, extras.armatures):
-        with noting(problems, call.place):
+    for name in filter(wanted.get, spec.armatures):
+        with noting(problems, crowd.place):
             settings.characters.add().object = find_object(present, name, "ARMATURE")
-    if not (extras.armatures or extras.models):
+    if not (spec.armatures or spec.models):
         settings.characters.add().object = add_mannequin(scene)
     if brought := [obj for obj in scene.objects if obj not in before]:
         bpy.context.view_layer.update()
@@ -193,15 +207,15 @@ def _armature_in(objects: list[bpy.types.Object], wanted: dict[str, bool]) -> bp
 
 
 def _write_site(
-    scene: bpy.types.Scene, call: Call, present: list[bpy.types.Object], problems: list[str]
+    scene: bpy.types.Scene, crowd: JobCrowd, present: list[bpy.types.Object], problems: list[str]
 ) -> None:
-    extras, settings = call.extras, crowds_in(scene)[call.index]
+    spec, settings = crowd.spec, crowds_in(scene)[crowd.index]
 
     def mark(noun: str, shape: str, at: Sequence[float]) -> bpy.types.Object:
         empty = bpy.data.objects.new(f"{settings.name} {noun}", None)
         empty.empty_display_type, empty.location = shape, at
         scene.collection.objects.link(empty)
-        call.marks.append(empty)
+        crowd.helpers.append(empty)
         return empty
 
     def door(noun: str, given: str | Point) -> bpy.types.Object:
@@ -211,14 +225,18 @@ def _write_site(
             else mark(noun, "SINGLE_ARROW", given)
         )
 
-    with noting(problems, f"{call.place}, area"):
-        if isinstance(extras.area, str):
-            settings.area = find_object(present, extras.area, None)
-        elif extras.area:
-            box = Area.between(*extras.area)
+    with noting(problems, f"{crowd.place}, area"):
+        if isinstance(spec.area, str):
+            settings.area = find_object(present, spec.area, None)
+        elif spec.area:
+            box = Area.between(*spec.area)
             settings.area = mark("Area", "CUBE", box.middle.tolist())
             settings.area.scale = np.maximum(box.half, 1e-3 * box.half.max()).tolist()
     for key, noun in (("entrances", "Entrance"), ("exits", "Exit")):
-        for given in getattr(extras, key):
-            with noting(problems, f"{call.place}, {key}"):
+        for given in getattr(spec, key):
+            with noting(problems, f"{crowd.place}, {key}"):
                 getattr(settings, key).add().object = door(noun, given)
+
+
+def _reported(preset: str | None) -> str | None:
+    return style_name(preset) if preset and is_style_text(preset) else preset

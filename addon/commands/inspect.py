@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
         start_blender()
         from ..files import open_scene
         from ..rigs import character_meshes, describe, read_rig
-        from .casting import find_object, noting
+        from .scene_setup import find_object, noting
 
         objects = list(open_scene(model).objects)
         armatures = [obj for obj in objects if obj.type == "ARMATURE"]

@@ -40,7 +40,7 @@ def explain(error: ImportError) -> str:
         return f"Blender's module could not be loaded ({error}). Reinstall it: pip install -U bpy"
     python = "{}.{}".format(*sys.version_info)
     return (
-        "This command needs Blender's module, bpy. Run: pip install 'gaitsmith[blender]'. "
+        "This command needs Blender's module, bpy. Run: pip install bpy. "
         f"bpy 4.2 to 4.5 need Python 3.11 and bpy 5.2 needs 3.13; this is {python}. "
         "Or install the extension and run: blender -b -c gaitsmith"
     )

@@ -20,7 +20,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _work(task: Task) -> tuple[list[str], list[Path]]:
     from ..files import linked_files
-    from .production import check, produce
+    from .run_job import check, run_job
 
-    warnings = (check if task.check else produce)(task.order(), lambda *_: None)
+    warnings = (check if task.check else run_job)(task.order(), lambda *_: None)
     return warnings, linked_files()

@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from .. import keys
 from ..hair.nodes import our_modifiers
+from ..keys.ownership import is_worth_keeping, keep, real_users
 from ..rigs.bones import world_matrix
 from ..scene.belonging import armatures_of, widgets
 
@@ -16,28 +17,28 @@ _WORN = {"MESH", "CURVES", "CURVE", "EMPTY", "LATTICE"}
 _TARGETS = ("object", "target", "pole_target", "mirror_object", "space_object")
 
 
-def outfits_of(armatures: Iterable[bpy.types.Object]) -> list[list[bpy.types.Object]]:
+def hierarchies_of(armatures: Iterable[bpy.types.Object]) -> list[list[bpy.types.Object]]:
     """Each armature, followed by all that it deforms or carries."""
     armatures = list(armatures)
-    outfits, shapes = {armature: [armature] for armature in armatures}, widgets()
+    hierarchies, shapes = {armature: [armature] for armature in armatures}, widgets()
     for obj in bpy.data.objects:
         if obj.type in _WORN and obj not in shapes and obj.users_collection:
-            for armature in outfits.keys() & set(armatures_of(obj)):
-                outfits[armature].append(obj)
-    return [outfits[armature] for armature in armatures]
+            for armature in hierarchies.keys() & set(armatures_of(obj)):
+                hierarchies[armature].append(obj)
+    return [hierarchies[armature] for armature in armatures]
 
 
-def copy_outfit(
-    outfit: Sequence[bpy.types.Object], collection: bpy.types.Collection, name: str
+def copy_model(
+    hierarchy: Sequence[bpy.types.Object], collection: bpy.types.Collection, name: str
 ) -> list[bpy.types.Object]:
     """The copies, armature first. They stand where the originals do, and are not animated."""
-    copies = {obj: obj.copy() for obj in outfit}
-    armature, place = copies[outfit[0]], Matrix(world_matrix(outfit[0]).tolist())
+    copies = {obj: obj.copy() for obj in hierarchy}
+    armature, place = copies[hierarchy[0]], Matrix(world_matrix(hierarchy[0]).tolist())
     for obj, copy in copies.items():
         copy.name = name if copy is armature else f"{name} {obj.name}"
         copy.use_fake_user = False
         collection.objects.link(copy)
-        _repoint(copy, copies)
+        repoint(copy, copies)
         if copy is armature and obj.parent:
             copy.parent, copy.matrix_basis = None, place
         elif copy is not armature and obj.parent not in copies:
@@ -51,35 +52,42 @@ def copy_outfit(
 
 
 @contextmanager
-def tried_on(
-    scene: bpy.types.Scene, outfits: Sequence[Sequence[bpy.types.Object]]
+def temporary_copies(
+    scene: bpy.types.Scene, hierarchies: Sequence[Sequence[bpy.types.Object]]
 ) -> Iterator[list[bpy.types.Object]]:
     """For a while, one copy of each outfit to measure: the originals may be hidden, or posed."""
     copies: list[list[bpy.types.Object]] = []
     try:
-        for outfit in outfits:
-            name = f"{outfit[0].name} (copy)"
-            copies.append(copy_outfit(outfit, scene.collection, name))
+        for hierarchy in hierarchies:
+            name = f"{hierarchy[0].name} (copy)"
+            copies.append(copy_model(hierarchy, scene.collection, name))
         bpy.context.view_layer.update()
         yield [made[0] for made in copies]
     finally:
         delete([obj for made in copies for obj in made])
 
 
-def delete(objects: Sequence[bpy.types.Object]) -> None:
-    """Remove objects, with the data and the baked actions that nothing else uses."""
-    doomed = set(objects)
+def delete(objects: Sequence[bpy.types.Object]) -> list[str]:
+    """Remove objects, with the data and the baked actions that nothing else uses.
+
+    Actions with keys of the user's are kept, and the messages returned name them.
+    """
+    removed = set(objects)
     for obj in bpy.data.objects:
-        if obj.parent in doomed and obj not in doomed and not obj.library:
+        if obj.parent in removed and obj not in removed and not obj.library:
             place = obj.matrix_world.copy()
             obj.parent, obj.matrix_basis = None, place
-    actions = {action for obj in doomed for action in keys.actions_of(obj) if keys.is_ours(action)}
-    data = {obj.data for obj in doomed if obj.data}
-    bpy.data.batch_remove(doomed)
-    bpy.data.batch_remove([block for block in actions | data if not block.users])
+    actions = {action: obj for obj in removed for action in keys.actions_of(obj)}
+    precious = [action for action, obj in actions.items() if is_worth_keeping(obj, action)]
+    data = {obj.data for obj in removed if obj.data}
+    bpy.data.batch_remove(removed)
+    notes = [note for action in precious if not real_users(action) for note in keep(action)]
+    bpy.data.batch_remove([block for block in {*actions, *data} if not block.users])
+    return sorted(notes)
 
 
-def _repoint(copy: bpy.types.Object, copies: Mapping[Any, Any]) -> None:
+def repoint(copy: bpy.types.Object, copies: Mapping[Any, Any]) -> None:
+    """Make a copy's parent, modifiers, constraints and drivers use the other copies."""
     if copy.parent in copies:
         inverse = copy.matrix_parent_inverse.copy()
         copy.parent, copy.matrix_parent_inverse = copies[copy.parent], inverse

@@ -10,7 +10,7 @@ from ...core.styles import load_style
 from ...models.units import metres_per_unit
 from ..ui.characters import armature_of
 from ..ui.operators.base import SMALL, Reporting, remove_item
-from ..ui.words import iface_, rpt_
+from ..ui.translations import iface_, rpt_
 from . import people, populating
 from .settings import active_crowd, add_crowd, is_newer, objects_of
 
@@ -98,7 +98,7 @@ class GAITSMITH_OT_crowd_remove(_OnCrowd, bpy.types.Operator):
     bl_label = "Remove Crowd"
 
     def run(self, context: bpy.types.Context) -> None:
-        populating.remove_crowd(context.scene, active_crowd(context.scene))
+        self.warn(populating.remove_crowd(context.scene, active_crowd(context.scene)))
 
 
 class GAITSMITH_OT_crowd_list(_OnCrowd, bpy.types.Operator):
@@ -170,13 +170,12 @@ class GAITSMITH_OT_populate(_OnCrowd, bpy.types.Operator):
         done = iter(range(3 * settings.count))
         manager.progress_begin(0, 3 * settings.count)
         try:
-            extras = populating.populate(
+            keyed = populating.populate(
                 context.scene, settings, progress=lambda *_: manager.progress_update(next(done))
             )
         finally:
             manager.progress_end()
-        for warning in dict.fromkeys(text for extra in extras for text in extra.warnings):
-            self.report({"WARNING"}, warning)
+        self.warn(text for one in keyed for text in one.warnings)
 
 
 class GAITSMITH_OT_crowd_reroll(_OnPerson, bpy.types.Operator):
@@ -186,7 +185,7 @@ class GAITSMITH_OT_crowd_reroll(_OnPerson, bpy.types.Operator):
     bl_label = "Re-roll"
 
     def run(self, context: bpy.types.Context) -> None:
-        populating.reroll(context.scene, *_selected(context))
+        self.warn(populating.reroll(context.scene, *_selected(context)))
 
 
 class GAITSMITH_OT_crowd_direct(_OnPerson, bpy.types.Operator):
@@ -196,9 +195,7 @@ class GAITSMITH_OT_crowd_direct(_OnPerson, bpy.types.Operator):
     bl_label = "Direct by Hand"
 
     def run(self, context: bpy.types.Context) -> None:
-        for name in populating.direct(context.scene, *_selected(context)):
-            text = rpt_("This walk now brushes against '{name}'. Re-roll them, or move a waypoint.")
-            self.report({"WARNING"}, text.format(name=name))
+        self.warn(populating.direct(context.scene, *_selected(context)))
 
 
 def _selected(context: bpy.types.Context) -> tuple[Any, Any]:

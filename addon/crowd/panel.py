@@ -1,16 +1,18 @@
 """The Crowd panel of the sidebar."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...core.styles import DEFAULT, style_names
+from ...core.styles import DEFAULT, style_name, style_names
 from ..ui.panels import widgets
 from ..ui.settings.fields import title
-from ..ui.words import iface_
+from ..ui.translations import iface_
 from . import people
 from .settings import active_crowd, is_newer
+from .warnings import crowd_warnings
+
+_MOST_WARNINGS = 5
 
 
 class _Closed(widgets.InTab):
@@ -19,6 +21,7 @@ class _Closed(widgets.InTab):
 
 class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
     bl_label = "Crowd"
+    bl_parent_id = "GAITSMITH_PT_more"
     bl_order = 30
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -47,6 +50,8 @@ class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
         row = layout.row()
         row.scale_y = 1.4
         widgets.button(row, "populate", text="Populate", icon="COMMUNITY")
+        for warning in crowd_warnings(settings)[:_MOST_WARNINGS]:
+            widgets.paragraph(layout.box(), warning, "ERROR", 10)
         _person(layout, context, settings)
 
 
@@ -72,7 +77,7 @@ class GAITSMITH_PT_crowd_manner(_Closed, bpy.types.Panel):
             settings.presets.keys(),
         )
         for name in dict.fromkeys((DEFAULT, *style_names(), *chosen)):
-            words = title(Path(name).stem)
+            words = title(style_name(name))
             widgets.button(grid, "crowd_style", text=words, depress=name in chosen, name=name)
 
 

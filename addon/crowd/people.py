@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.crowd.acting import Act
+from ...core.crowd.agent_motion import AgentMotion
 from ...core.crowd.people import radius_of
-from ...core.crowd.traffic import Presence
+from ...core.crowd.traffic import AgentTrack
 from ...core.errors import InputError
 from ...core.jobs.shots import shot_from_table, shot_to_table
 from ...core.rig import Channel, Channels, Rig
@@ -18,6 +18,7 @@ from ...core.stage import Stage
 from .. import keys
 from ..baking import key_motion
 from ..keys.actions import STAMP
+from ..keys.ownership import holds_user_work
 from ..rigs import read_rig
 from ..rigs.bones import world_matrix
 from ..ui.characters import armature_of, characters_in, is_character
@@ -46,54 +47,65 @@ def selected_person(context: bpy.types.Context) -> tuple[Any, Any] | None:
     return next(found, None)
 
 
-def key_person(person: Any, rig: Rig, act: Act, stage: Stage) -> tuple[str, ...]:
+def key_person(person: Any, rig: Rig, agent: AgentMotion, stage: Stage) -> tuple[str, ...]:
     """Put a person's object where they start, key them, and return the warnings."""
-    armature, presence = person.armature, act.plan.presence
-    shift = act.motion.pose.root[0] - rig.placement()[0]
+    armature, track = person.armature, agent.plan.track
+    shift = agent.motion.pose.root[0] - rig.placement()[0]
     if not armature.parent:
         before = world_matrix(armature)[:3, 3]
         armature.location = (np.array(armature.location) + shift).tolist()
         rig = replace(rig, origin=rig.origin + world_matrix(armature)[:3, 3] - before)
-    warnings = key_motion(armature, rig, stage, act.motion).warnings
-    show_throughout(person)
-    if not act.seen.all():
-        _key_hiding(person, act)
-    person.roll = act.plan.person.roll
+    warnings = key_motion(armature, rig, stage, agent.motion).warnings
+    warnings += show_throughout(person)
+    if not agent.seen.all():
+        _key_hiding(person, agent)
+    person.roll = agent.plan.person.roll
     person["plan"] = {
-        "first_frame": int(presence.frames[0]),
-        "places": presence.places.ravel().tolist(),
-        "radius": presence.radius,
+        "first_frame": int(track.frames[0]),
+        "places": track.places.ravel().tolist(),
+        "radius": track.radius,
         "object": world_matrix(armature).ravel().tolist(),
-        "manner": json.dumps(shot_to_table(act.plan.person.shot)),
+        "manner": json.dumps(shot_to_table(agent.plan.person.shot)),
     }
     return warnings
 
 
-def show_throughout(person: Any) -> None:
-    """Take away the keys that hide a person between an exit and an entrance."""
+def has_user_keys(person: Any) -> bool:
+    """Whether the user has keyed a person's armature, or edited its bake."""
+    armature = person.armature
+    return any(holds_user_work(armature, action) for action in keys.actions_of(armature))
+
+
+def show_throughout(person: Any) -> tuple[str, ...]:
+    """Take away the keys that hide a person between an exit and an entrance.
+
+    Returns messages on where the user's own keys among them are.
+    """
+    notes = []
     for obj in objects_of(person.copies):
         if any(keys.is_ours(a) and a[STAMP].get("kind") == _KIND for a in keys.actions_of(obj)):
-            keys.release(obj)
+            notes += keys.release(obj)
+    return tuple(notes)
 
 
-def _key_hiding(person: Any, act: Act) -> None:
-    changes = np.diff(act.seen)
+def _key_hiding(person: Any, agent: AgentMotion) -> None:
+    changes = np.diff(agent.seen)
     keep = np.r_[True, changes] | np.r_[changes, True]
     for obj in objects_of(person.copies):
         if moving := tuple(one for one in _HIDING if not getattr(obj, one.property)):
-            channels = Channels(moving, np.tile(~act.seen, (len(moving), 1)).astype(float))
+            channels = Channels(moving, np.tile(~agent.seen, (len(moving), 1)).astype(float))
             kept = np.tile(keep, (len(moving), 1))
-            keys.assign(
-                obj, keys.write_action(obj, channels, act.motion.frames, keep=kept, kind=_KIND)
-            )
+            action = keys.write_action(obj, channels, agent.motion.frames, keep=kept, kind=_KIND)
+            # On a strip, it leaves the object's own keys playing.
+            (keys.add_strip if keys.actions_of(obj) else keys.assign)(obj, action)
 
 
-def planned_presence(person: Any) -> Presence:
+def planned_track(person: Any) -> AgentTrack:
     """Where they walk, following their object if the user has moved it since."""
     plan = person["plan"]
     moved = world_matrix(person.armature) @ np.linalg.inv(np.reshape(plan["object"], (4, 4)))
     places = np.reshape(plan["places"], (-1, 3)) @ moved[:3, :3].T + moved[:3, 3]
-    return Presence(plan["first_frame"] + np.arange(len(places)), places, plan["radius"])
+    return AgentTrack(plan["first_frame"] + np.arange(len(places)), places, plan["radius"])
 
 
 def manner_of(person: Any) -> Shot:
@@ -101,18 +113,18 @@ def manner_of(person: Any) -> Shot:
     return shot_from_table(json.loads(person["plan"]["manner"]))
 
 
-def others_in(scene: bpy.types.Scene, settings: Any, stage: Stage) -> list[Presence]:
+def others_in(scene: bpy.types.Scene, settings: Any, stage: Stage) -> list[AgentTrack]:
     """Whom a crowd gives way to: those of it that are directed, and usually everyone else."""
     own = {person.armature for person in settings.people}
     cast = [obj for obj in characters_in(scene) if settings.give_way or obj in own]
-    found = [presence for obj in cast if (presence := baked_presence(obj, stage))]
+    found = [track for obj in cast if (track := baked_track(obj, stage))]
     crowds = [crowd for crowd in crowds_in(scene) if settings.give_way and crowd != settings]
     return found + [
-        planned_presence(one) for crowd in crowds for one in crowd.people if is_planned(one)
+        planned_track(one) for crowd in crowds for one in crowd.people if is_planned(one)
     ]
 
 
-def baked_presence(armature: bpy.types.Object, stage: Stage) -> Presence | None:
+def baked_track(armature: bpy.types.Object, stage: Stage) -> AgentTrack | None:
     """Where a character of the sidebar walks, if it has been baked."""
     trace = trace_of(armature)
     if trace is None:
@@ -121,6 +133,6 @@ def baked_presence(armature: bpy.types.Object, stage: Stage) -> Presence | None:
         radius = radius_of(read_rig(armature).body, stage)
     except InputError:  # Its own panel says why; the crowd need not wait for that to be mended.
         return None
-    return Presence(
+    return AgentTrack(
         np.linspace(stage.first_frame, trace.last_frame, len(trace.path)), trace.path, radius
     )

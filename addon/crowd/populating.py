@@ -1,5 +1,6 @@
 """Populate, re-roll, direct and remove. Each raises InputError before it has changed anything."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,14 +9,16 @@ import bpy
 import numpy as np
 
 from ...core.beats import Follow
-from ...core.crowd.acting import Act, act_out
-from ...core.crowd.directing import shot_along
+from ...core.crowd.agent_motion import AgentMotion, solve_agent
+from ...core.crowd.environment import ADULT, CrowdEnvironment, crowd_environment
 from ...core.crowd.people import model_of
-from ...core.crowd.planning import Plan, Planner
-from ...core.crowd.traffic import Presence
-from ...core.crowd.venue import ADULT, Venue, venue_for
+from ...core.crowd.planning import CrowdPlanner, Plan
+from ...core.crowd.sizes import check_sizes
+from ...core.crowd.traffic import AgentTrack
+from ...core.crowd.waypoints import shot_along
 from ...core.errors import InputError
 from ...core.jobs.job import size_problems
+from ...core.jobs.memory import check_memory
 from ...core.rig import Rig
 from ...core.shot import Shot
 from ...core.stage import Stage
@@ -23,33 +26,38 @@ from ..baking import check_writable
 from ..rigs import read_rig
 from ..scene import read_stage
 from ..ui import shots, solving
-from ..ui.words import rpt_
+from ..ui.trace import trace_of
+from ..ui.translations import rpt_
+from ..verify.deformation import checked_rig
 from . import copies, people
 from .settings import crowds_in, objects_of, read_crowd, read_site
+from .warnings import check_people, people_warnings
 
 Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, eq=False)
-class Casting:
+class CrowdSetup:
     """A crowd's characters, measured, and the place that they will walk in."""
 
-    outfits: list[list[bpy.types.Object]]
+    hierarchies: list[list[bpy.types.Object]]
     rigs: list[Rig]
-    venue: Venue
+    env: CrowdEnvironment
+    stage: Stage
+    """With the moving ground that the plan leaves out, for checking the result."""
 
 
 @dataclass(frozen=True, eq=False)
-class Extra:
+class BakedAgent:
     """A person who has just been keyed."""
 
     armature: bpy.types.Object
     rig: Rig
-    act: Act
+    agent: AgentMotion
     warnings: tuple[str, ...]
 
 
-def cast_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = None) -> Casting:
+def prepare_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = None) -> CrowdSetup:
     """Check all that can be checked without planning anyone."""
     models = objects_of(settings.characters)
     if not models:
@@ -58,131 +66,168 @@ def cast_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = None
         raise InputError(rpt_("A crowd cannot be made of its own people. Use the originals."))
     if problems := size_problems(scene.frame_end - scene.frame_start + 1, settings.count):
         raise InputError(*problems)
-    outfits, rigs = copies.outfits_of(models), []
-    with copies.tried_on(scene, outfits) as armatures:
-        for armature, outfit in zip(armatures, outfits, strict=True):
+    hierarchies, rigs = copies.hierarchies_of(models), []
+    with copies.temporary_copies(scene, hierarchies) as armatures:
+        for armature, hierarchy in zip(armatures, hierarchies, strict=True):
             try:
-                rigs.append(_with_named_warnings(read_rig(armature), outfit))
+                rigs.append(checked_rig(armature, read_rig(armature)))
             except InputError as error:
-                problems += [text.replace(armature.name, outfit[0].name) for text in error.problems]
+                problems += [
+                    text.replace(armature.name, hierarchy[0].name) for text in error.problems
+                ]
     if problems:
         raise InputError(*problems)
-    height = float(np.median([rig.body.height for rig in rigs]))
     stage = stage or _stage(scene, (scene.frame_start, scene.frame_end))
-    venue = venue_for(read_crowd(settings), read_site(settings), height, stage, scene.frame_end)
-    return Casting(outfits, rigs, venue)
+    height, misfits = check_sizes([rig.body.height for rig in rigs], stage.unit_scale)
+    rigs = list(map(_with_named_warnings, rigs, hierarchies, misfits))
+    env = crowd_environment(
+        read_crowd(settings), read_site(settings), height, stage, scene.frame_end
+    )
+    return CrowdSetup(hierarchies, rigs, env, stage)
 
 
 def populate(
     scene: bpy.types.Scene,
     settings: Any,
-    casting: Casting | None = None,
+    setup: CrowdSetup | None = None,
     *,
-    others: Sequence[Presence] = (),
+    others: Sequence[AgentTrack] = (),
     rerolls: Sequence[int] = (),
     left_out: Collection[int] = (),
     progress: Progress = lambda *_: None,
-) -> list[Extra]:
-    """Replace the crowd's people, but for those who are directed by hand."""
-    casting, crowd = casting or cast_crowd(scene, settings), read_crowd(settings)
-    venue = casting.venue
-    planner = Planner(crowd, venue, [*others, *people.others_in(scene, settings, venue.stage)])
+) -> list[BakedAgent]:
+    """Replace the crowd's people, but for those who are directed by hand.
+
+    Someone whom the user has keyed keeps their objects, and so those keys, on the new walk.
+    """
+    if setup is None:
+        setup = prepare_crowd(scene, settings)
+        curves = sum(len(rig.retarget.moving) for rig in setup.rigs) // len(setup.rigs)
+        added = settings.count - sum(map(people.is_there, settings.people))
+        # The viewport evaluates a copy of each action.
+        check_memory([curves] * added, scene.frame_end - scene.frame_start + 1, copies=2)
+    crowd, env = read_crowd(settings), setup.env
+    planner = CrowdPlanner(crowd, env, [*others, *people.others_in(scene, settings, env.stage)])
     directed = {
         one.number for one in settings.people if people.is_there(one) and not people.is_planned(one)
     }
     numbers = [number for number in range(1, crowd.count + 1) if number not in directed]
-    models = {number: model_of(crowd, number, len(casting.rigs)) for number in numbers}
+    models = {number: model_of(crowd, number, len(setup.rigs)) for number in numbers}
+    staying = {
+        one.number: read_rig(one.armature)
+        for one in settings.people
+        if one.number in models.keys() - left_out
+        and people.is_planned(one)
+        and one.armature.data == setup.hierarchies[models[one.number]][0].data
+        and people.has_user_keys(one)
+    }
+    rigs = {number: setup.rigs[model] for number, model in models.items()} | staying
     plans: dict[int, Plan] = {}
     for number in [*numbers, *rerolls]:
         progress("Planning the crowd", len(plans), len(numbers))
         roll = plans[number].person.roll + 1 if number in plans else 0
-        plans[number] = planner.plan(number, roll, casting.rigs[models[number]].body)
-    acts: dict[int, Act] = {}
+        plans[number] = planner.plan(number, roll, rigs[number].body)
+    agents: dict[int, AgentMotion] = {}
     for number in (number for number in numbers if number not in left_out):
-        progress("Solving the crowd", len(acts), len(numbers))
-        acts[number] = act_out(plans[number], venue)
-    _dismiss(settings)
-    _note_bake(scene, settings, venue)
-    extras: list[Extra] = []
-    for number, act in acts.items():
-        progress("Writing the crowd's keys", len(extras), len(acts))
-        person, rig = (
-            _hire(settings, number, casting.outfits[models[number]]),
-            casting.rigs[models[number]],
-        )
-        extras.append(
-            Extra(person.armature, rig, act, people.key_person(person, rig, act, venue.stage))
-        )
-    bpy.context.view_layer.update()
+        progress("Solving the crowd", len(agents), len(numbers))
+        agents[number] = solve_agent(plans[number], env)
+    notes = tuple(_delete_people(settings, staying))
+    _note_bake(scene, settings, env)
+    keyed: list[BakedAgent] = []
+    for number, agent in agents.items():
+        progress("Writing the crowd's keys", len(keyed), len(agents))
+        if number in staying:
+            person = next(one for one in settings.people if one.number == number)
+        else:
+            person = _add_person(settings, number, setup.hierarchies[models[number]])
+        warnings = people.key_person(person, rigs[number], agent, env.stage)
+        keyed.append(BakedAgent(person.armature, rigs[number], agent, warnings + notes))
+        notes = ()
     # Copies inherit their originals' selection, and hiding the originals would then hide them too.
-    for obj in set(bpy.context.view_layer.objects.selected) & set(settings.collection.objects):
+    for obj in [obj for obj in settings.collection.objects if obj.select_get()]:
         obj.select_set(False)
-    return extras
+    added_people = [(one, agents[one.number]) for one in settings.people if one.number in agents]
+    check_people(scene, setup.stage, not_ground(scene), added_people)
+    settings["warnings"] = json.dumps([*dict.fromkeys(t for one in keyed for t in one.warnings)])
+    if keyed:
+        keyed[-1] = replace(keyed[-1], warnings=(*keyed[-1].warnings, *people_warnings(settings)))
+    return keyed
 
 
-def reroll(scene: bpy.types.Scene, settings: Any, person: Any) -> None:
-    """Give one person another manner and other errands, round everyone else's."""
+def reroll(scene: bpy.types.Scene, settings: Any, person: Any) -> tuple[str, ...]:
+    """Give one person another style and other routes, round everyone else's. Returns warnings."""
     _check_planned(person)
     crowd, baked, rig = read_crowd(settings), settings["baked"], read_rig(person.armature)
     stage = _stage(scene, (baked["first_frame"], baked["last_frame"]))
-    venue = venue_for(crowd, read_site(settings), baked["height"], stage, baked["last_frame"])
+    env = crowd_environment(crowd, read_site(settings), baked["height"], stage, baked["last_frame"])
     rest = [
-        people.planned_presence(one)
+        people.planned_track(one)
         for one in settings.people
         if one != person and people.is_planned(one)
     ]
-    planner = Planner(crowd, venue, [*people.others_in(scene, settings, stage), *rest])
-    act = act_out(planner.plan(person.number, person.roll + 1, rig.body), venue)
-    people.key_person(person, rig, act, stage)
+    planner = CrowdPlanner(crowd, env, [*people.others_in(scene, settings, stage), *rest])
+    agent = solve_agent(planner.plan(person.number, person.roll + 1, rig.body), env)
+    warnings = people.key_person(person, rig, agent, stage)
+    check_people(scene, stage, not_ground(scene), [(person, agent)])
+    return warnings
 
 
 def direct(scene: bpy.types.Scene, settings: Any, person: Any) -> list[str]:
     """Make an ordinary character of a person, with their walk as its beats.
 
-    Returns the names of those whom that walk now brushes against.
+    Returns warnings: where keys of the user's went, and whom that walk now brushes against.
     """
     _check_planned(person)
     armature, stage = person.armature, _stage(scene, (scene.frame_start, scene.frame_end))
-    presence, manner = people.planned_presence(person), people.manner_of(person)
+    track, manner = people.planned_track(person), people.manner_of(person)
     body = read_rig(armature).body
-    shot = shot_along(presence, manner, body, stage, scene.frame_end)
+    shot = shot_along(track, manner, body, stage, scene.frame_end)
     shots.write_shot(armature, shot)
     try:
         solving.bake(scene, armature)
     except InputError:
         armature.property_unset("gaitsmith")
         raise
-    people.show_throughout(person)
+    trace = trace_of(armature)
+    notes = [*(trace.notes if trace else ()), *people.show_throughout(person)]
     person.directed = True
-    walk = people.baked_presence(armature, stage)
+    walk = people.baked_track(armature, stage)
     frames, units = np.arange(scene.frame_start, scene.frame_end + 1), body.height / ADULT.height
-    return [
-        other.armature.name
+    text = rpt_("This walk now brushes against '{name}'. Re-roll them, or move a waypoint.")
+    return notes + [
+        text.format(name=other.armature.name)
         for other in settings.people
         if walk
         and people.is_planned(other)
-        and walk.touches(people.planned_presence(other), frames, units).any()
+        and walk.touches(people.planned_track(other), frames, units).any()
     ]
 
 
-def remove_crowd(scene: bpy.types.Scene, settings: Any) -> None:
-    """Delete a crowd. Directed people, and whatever the user put among them, stay."""
-    _dismiss(settings)
+def remove_crowd(scene: bpy.types.Scene, settings: Any) -> list[str]:
+    """Delete a crowd. Directed people, and whatever the user put among them, stay.
+
+    Returns messages that name the actions kept for the user's keys.
+    """
+    notes = _delete_people(settings)
     collection, stored = settings.collection, scene.gaitsmith_crowds
     index = crowds_in(scene).index(settings)
-    remove_wardrobe(settings)
+    remove_models(settings)
     stored.crowds.remove(index)
     stored.active = max(index - 1, 0)
     if collection and not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
     if not stored.crowds:
         scene.property_unset("gaitsmith_crowds")
+    return notes
 
 
-def remove_wardrobe(settings: Any) -> None:
+def remove_models(settings: Any) -> None:
     """Delete the models that a job brought, unless the user has put them into a scene."""
     if wardrobe := settings.wardrobe:
-        copies.delete([obj for obj in wardrobe.objects if not obj.users_scene])
+        models = [obj for obj in wardrobe.objects if not obj.users_scene]
+        for obj in models:
+            obj.animation_data_clear()  # What they came with is still in their own files.
+        copies.delete(models)
         bpy.data.collections.remove(wardrobe)
 
 
@@ -201,12 +246,12 @@ def not_ground(scene: bpy.types.Scene) -> Shot:
     return Shot([Follow(object=obj.name) for obj in meshes])
 
 
-def _with_named_warnings(rig: Rig, outfit: list[bpy.types.Object]) -> Rig:
+def _with_named_warnings(rig: Rig, hierarchy: list[bpy.types.Object], misfit: str | None) -> Rig:
     """A crowd has several models, so each warning says which it is about."""
-    warnings = rig.warnings
-    if not any(obj.type == "MESH" for obj in outfit):
+    warnings = (*rig.warnings, *filter(None, [misfit]))
+    if not any(obj.type == "MESH" for obj in hierarchy):
         warnings += (rpt_("It has no mesh, so its copies are invisible. Use a model with a skin."),)
-    return replace(rig, warnings=tuple(f"{outfit[0].name}: {text}" for text in warnings))
+    return replace(rig, warnings=tuple(f"{hierarchy[0].name}: {text}" for text in warnings))
 
 
 def _stage(scene: bpy.types.Scene, frames: tuple[int, int]) -> Stage:
@@ -219,24 +264,26 @@ def _check_planned(person: Any) -> None:
     check_writable(person.armature)
 
 
-def _dismiss(settings: Any) -> None:
-    """Delete everyone who is not directed by hand."""
-    leaving, doomed = [], []
+def _delete_people(settings: Any, staying: Collection[int] = ()) -> list[str]:
+    """Delete everyone who is neither directed by hand nor `staying`, by number."""
+    leaving, objects = [], []
     for index, person in enumerate(settings.people):
-        if people.is_planned(person) or not people.is_there(person):
+        if not people.is_there(person) or (
+            people.is_planned(person) and person.number not in staying
+        ):
             leaving.append(index)
-            doomed += [*filter(None, [person.armature]), *objects_of(person.copies)]
+            objects += [*filter(None, [person.armature]), *objects_of(person.copies)]
     for index in reversed(leaving):
         settings.people.remove(index)
-    copies.delete(doomed)
+    return copies.delete(objects)
 
 
-def _note_bake(scene: bpy.types.Scene, settings: Any, venue: Venue) -> None:
+def _note_bake(scene: bpy.types.Scene, settings: Any, env: CrowdEnvironment) -> None:
     """Keep what a re-roll must share with the rest, and have a collection for the people."""
     settings["baked"] = {
-        "first_frame": venue.stage.first_frame,
-        "last_frame": venue.last_frame,
-        "height": venue.height,
+        "first_frame": env.stage.first_frame,
+        "last_frame": env.last_frame,
+        "height": env.height,
     }
     if not settings.collection:
         settings.collection = bpy.data.collections.new(settings.name)
@@ -244,11 +291,11 @@ def _note_bake(scene: bpy.types.Scene, settings: Any, venue: Venue) -> None:
         scene.collection.children.link(settings.collection)
 
 
-def _hire(settings: Any, number: int, outfit: list[bpy.types.Object]) -> Any:
+def _add_person(settings: Any, number: int, hierarchy: list[bpy.types.Object]) -> Any:
     person = settings.people.add()
     person.number = number
-    person.armature, *worn = copies.copy_outfit(
-        outfit, settings.collection, f"{settings.name} {number:03}"
+    person.armature, *worn = copies.copy_model(
+        hierarchy, settings.collection, f"{settings.name} {number:03}"
     )
     for obj in worn:
         person.copies.add().object = obj

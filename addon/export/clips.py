@@ -11,10 +11,10 @@ from ...core.clips.clip import Clip
 from ...core.engines import ENGINES
 from ...core.rig import Rig
 from ...models.units import metres_per_unit
-from .double import make_double
+from .export_copy import make_export_copy
 from .formats import Format
 from .takes import take_of, travel_of
-from .workshop import workshop_for
+from .temporary_scene import temporary_scene
 from .writing import write_file
 
 
@@ -36,13 +36,13 @@ def export_clips(
     target, takes = Format(path, ENGINES[engine], metres_per_unit(scene)), []
     metres = np.diag([target.unit_scale] * 3 + [1.0])
     bones = {name: (metres @ posed(name)).astype(np.float32) for name in clips}
-    with workshop_for(scene) as shop:
-        shop.scene.render.fps, shop.scene.render.fps_base = round(fps), round(fps) / fps
-        double = make_double(shop, *character, target)
+    with temporary_scene(scene) as temp:
+        temp.scene.render.fps, temp.scene.render.fps_base = round(fps), round(fps) / fps
+        exported = make_export_copy(temp, *character, target)
         for name, clip in clips.items():
             root = clip.root * target.unit_scale
             travel = travel_of(root * root_motion, clip.heading * root_motion)
             title = target.engine.clip_name(name, clip.loop)
-            takes.append(take_of(title, double.skeleton, bones.pop(name), travel, target.up))
-        write_file(shop, target, {double: takes}, scenery_moves=False)
-    return double.skeleton.names[0], double.warnings
+            takes.append(take_of(title, exported.skeleton, bones.pop(name), travel, target.up))
+        write_file(temp, target, {exported: takes}, scenery_moves=False)
+    return exported.skeleton.names[0], exported.warnings

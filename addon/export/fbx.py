@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.rig.rotations import to_eulers
+from ...core.math.quaternions import to_eulers
 from .fbx_tree import CLASS, Node, read_tree, write_tree
 from .takes import Track
 
@@ -86,7 +86,7 @@ class FbxFile:
         return layer.values[0], 0
 
     def _drop_curves(self, models: list[int]) -> None:
-        """Those that the exporter wrote for doubles standing at rest."""
+        """Those that the exporter wrote for export copies standing at rest."""
         attached = (key for model in models for key in self._children[model])
         gone = {key for key in attached if self._by_id[key].name == b"AnimationCurveNode"}
         if gone:

@@ -36,12 +36,12 @@ class Format:
 
     @property
     def building(self) -> Floats:
-        """(4, 4) from metres, Z up, to a double's own space. The glTF exporter turns it."""
+        """(4, 4) from metres, Z up, to a copy's own space. The glTF exporter turns it."""
         return _similar(UP[self.up] if self.is_fbx else np.eye(3), 1 / self.unit)
 
     @property
     def holding(self) -> Floats:
-        """(4, 4) of a double's object: the opposite of what the FBX exporter does to objects."""
+        """(4, 4) of a copy's object: the opposite of what the FBX exporter does to objects."""
         if not self.is_fbx:
             return np.eye(4)
         return _similar(UP[self.up].T, self.unit / self.unit_scale)

@@ -28,10 +28,10 @@ class GlbFile:
         self._clocks: dict[bytes, int] = {}
         self._scenery: list[dict[str, Any]] = self._document.pop("animations", [])
 
-    def scale_scenery(self, metres: float, doubles: Mapping[str, str]) -> None:
+    def scale_scenery(self, metres: float, copies: Mapping[str, str]) -> None:
         """The exporter takes a scene unit for a metre. Doubles are in metres already."""
         scene = self._document["scenes"][0]
-        scenery = [n for n in scene.get("nodes", ()) if self._nodes[n].get("name") not in doubles]
+        scenery = [n for n in scene.get("nodes", ()) if self._nodes[n].get("name") not in copies]
         if scenery and abs(metres - 1) > 1e-6:
             scene["nodes"] = [*(n for n in scene["nodes"] if n not in scenery), len(self._nodes)]
             self._nodes.append({"name": "Metres", "scale": [metres] * 3, "children": scenery})

@@ -10,7 +10,7 @@ from ...core.arrays import Floats, Ints
 from ..rigs.bones import floats
 from ..rigs.scratch import scratch_copy
 from ..rigs.skin import holder_of, is_skinned, relative_matrix
-from .workshop import Workshop
+from .temporary_scene import ExportScene
 
 _MOVING = {
     "ARMATURE", "CLOTH", "COLLISION", "CORRECTIVE_SMOOTH", "DYNAMIC_PAINT", "HOOK", "MESH_CACHE",
@@ -41,15 +41,15 @@ class Piece:
         return {group: self.obj.vertex_groups[group].name for group in set(self.groups.tolist())}
 
 
-def shapers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+def applied_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     """The modifiers that are applied to its copy."""
     return [one for one in obj.modifiers if one.show_viewport and one.type not in _MOVING]
 
 
-def copy_piece(shop: Workshop, source: bpy.types.Object, armature: bpy.types.Object) -> Piece:
+def copy_piece(temp: ExportScene, source: bpy.types.Object, armature: bpy.types.Object) -> Piece:
     """With no parent, modifier or animation of its own."""
-    obj = shop.keep(bare_copy(source), source.name)
-    obj.data = shop.keep(_shaped(source), source.data.name)
+    obj = temp.keep(bare_copy(source), source.name)
+    obj.data = temp.keep(_shaped(source), source.data.name)
     obj.modifiers.clear()
     skinned, bones = is_skinned(source, armature), armature.data.bones
     deforms = {g.index for g in obj.vertex_groups if g.name in bones and bones[g.name].use_deform}
@@ -115,7 +115,7 @@ def _resize(piece: Piece, changes: Floats) -> None:
 
 
 def _shaped(source: bpy.types.Object) -> bpy.types.Mesh:
-    if not shapers(source):
+    if not applied_modifiers(source):
         return source.data.copy()
     with scratch_copy(source) as (copy, evaluated):
         for modifier in copy.modifiers:

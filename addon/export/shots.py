@@ -14,10 +14,10 @@ from ...models.units import metres_per_unit
 from ..baking import Baked
 from ..hair.playback import Playback, bone_reader
 from ..scene.belonging import armatures_of, cutters, widgets
-from .double import make_double
+from .export_copy import make_export_copy
 from .formats import Format
 from .takes import take_of, travel_of
-from .workshop import workshop_for
+from .temporary_scene import temporary_scene
 from .writing import write_file
 
 
@@ -27,18 +27,18 @@ def export_scene(
     """The scene's frame range, with all that renders. Returns any warnings."""
     target = Format(path, ENGINES[engine or GENERIC], metres_per_unit(scene))
     scenery = _scenery(scene, {baked.armature for baked in bakes})
-    with workshop_for(scene) as shop:
+    with temporary_scene(scene) as temp:
         takes = {}
         for baked in bakes:
-            double = make_double(shop, baked.armature, baked.rig, target)
+            exported = make_export_copy(temp, baked.armature, baked.rig, target)
             posed, travel = _played(scene, baked)
-            takes[double] = [take_of(scene.name, double.skeleton, posed, travel, target.up)]
+            takes[exported] = [take_of(scene.name, exported.skeleton, posed, travel, target.up)]
         for obj in scenery:
-            shop.scene.collection.objects.link(obj)
-        faces = (obj.data.shape_keys for obj in shop.scene.objects if obj.type == "MESH")
+            temp.scene.collection.objects.link(obj)
+        faces = (obj.data.shape_keys for obj in temp.scene.objects if obj.type == "MESH")
         moves = any(map(_may_move, scenery)) or any(k and k.animation_data for k in faces)
-        write_file(shop, target, takes, moves)
-    return [warning for double in takes for warning in double.warnings]
+        write_file(temp, target, takes, moves)
+    return [warning for exported in takes for warning in exported.warnings]
 
 
 def _scenery(scene: bpy.types.Scene, cast: set[bpy.types.Object]) -> list[bpy.types.Object]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.math.rotations import about
+from ...core.math.vectors import X, Z, across, length, unit
 from ...core.rig import Rig
 from ...core.rig.generated import deform_name
 from ...core.rig.names import preset
-from ...core.rig.rotations import X, Z, about, across, length, unit
 from ...core.rig.skeleton import NO_BONE, Skeleton
 
 UP = {"Y": about(X, -np.pi / 2).round(), "Z": np.eye(3)}
@@ -37,7 +38,7 @@ def game_skeleton(
     """`weighted` names the bones that move some skin."""
     roles = {role: own.index[name] for role, name in rig.roles.items() if name}
     root = NO_BONE if _is_rigify(own) else roles.get("root", NO_BONE)
-    parents = _parents(own, rig, roles, _kept(own, roles, weighted) - {root})
+    parents = _parents(own, rig, roles, _kept(own, rig, weighted) - {root})
     order = [root]
     for bone in order:
         wanted = NO_BONE if bone == root else bone
@@ -61,7 +62,7 @@ def game_skeleton(
 def carrier_of(own: Skeleton, rig: Rig, bone: str) -> str:
     """The deforming bone that stands for any bone, for what hangs from that."""
     roles = {role: own.index[name] for role, name in rig.roles.items() if name}
-    kept, index = _kept(own, roles, ()), own.index[bone]
+    kept, index = _kept(own, rig, ()), own.index[bone]
     found = _stand_in(own, [index, *own.ancestors(index)], kept)
     return own.names[_nearest(own, index, roles) if found == NO_BONE else found]
 
@@ -72,14 +73,18 @@ def _is_rigify(own: Skeleton) -> bool:
     return any(name.startswith(prefix) for name in own.names)
 
 
-def _kept(own: Skeleton, roles: dict[str, int], weighted: Collection[str]) -> set[int]:
+def _kept(own: Skeleton, rig: Rig, weighted: Collection[str]) -> set[int]:
+    mapped = {own.index[name] for role, name in rig.roles.items() if name and role != "root"}
+    if rig.hierarchy:
+        names = {*rig.hierarchy, *weighted} & own.index.keys()
+        return mapped | {own.index[name] for name in names if own.bones[own.index[name]].deform}
     prefix = preset("controls/rigify")["deform"] if _is_rigify(own) else ""
     deforming = {
         index
         for index, bone in enumerate(own.bones)
         if bone.deform and (bone.name.startswith(prefix) or bone.name in weighted)
     }
-    return deforming | {bone for role, bone in roles.items() if role != "root"}
+    return deforming | mapped
 
 
 def _stand_in(own: Skeleton, bones: list[int], kept: set[int]) -> int:
@@ -99,18 +104,25 @@ def _nearest(own: Skeleton, bone: int, roles: dict[str, int]) -> int:
 def _parents(own: Skeleton, rig: Rig, roles: dict[str, int], kept: set[int]) -> dict[int, int]:
     """NO_BONE stands for the root. A control rig ties its deform bones by constraints instead."""
     parents = {b: own.bones[b].parent if own.bones[b].parent in kept else NO_BONE for b in kept}
-    role_of, rigify = {bone: role for role, bone in roles.items()}, _is_rigify(own)
+    if rig.hierarchy:
+        parents = {b: own.index.get(rig.hierarchy.get(own.names[b], ""), NO_BONE) for b in kept}
+        parents = {
+            b: p if p in kept and b != roles["hips"] else NO_BONE for b, p in parents.items()
+        }
+    role_of = {bone: role for role, bone in roles.items()}
+    is_tied = _is_rigify(own) or bool(rig.hierarchy)
 
     def is_below(bone: int, top: int) -> bool:
         while bone not in (top, NO_BONE):
             bone = parents[bone]
         return bone == top
 
-    for bone in sorted(bone for bone in kept if parents[bone] == NO_BONE):
+    top = roles["hips"] if rig.hierarchy else NO_BONE
+    for bone in sorted(bone for bone in kept - {top} if parents[bone] == NO_BONE):
         choices = [_stand_in(own, own.ancestors(bone), kept - {bone})]
         if above := rig.body.parents.get(role_of.get(bone, "")):
             choices.append(roles.get(above, NO_BONE))
-        if rigify and bone != roles["hips"]:
+        if is_tied and bone != roles["hips"]:
             meets = np.linalg.norm(own.tails - own.heads[bone], axis=1) < 1e-4 * rig.body.leg
             choices = [*np.flatnonzero(meets).tolist(), *choices, _nearest(own, bone, roles)]
         parents[bone] = next((c for c in choices if c in kept and not is_below(c, bone)), NO_BONE)

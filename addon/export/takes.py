@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.rig.rotations import Z, about, continuous, to_quaternions
+from ...core.math.quaternions import continuous, to_quaternions
+from ...core.math.rotations import about
+from ...core.math.vectors import Z
 from .skeleton import UP, GameSkeleton
 
 _STILL = 2e-6

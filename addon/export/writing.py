@@ -1,4 +1,4 @@
-"""Runs Blender's exporters on a workshop, and has the doubles' takes added to their files."""
+"""Runs Blender's exporters on the export scene, then adds the characters' takes to the file."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,35 +6,38 @@ import addon_utils
 import bpy
 
 from ...core.errors import InputError
-from .double import Double
+from .export_copy import ExportCopy
 from .fbx import FbxFile
 from .formats import Format
 from .gltf import GlbFile
 from .takes import Take, Track, tracks_of
-from .workshop import Workshop
+from .temporary_scene import ExportScene
 
 
 def write_file(
-    shop: Workshop, target: Format, takes: Mapping[Double, Sequence[Take]], scenery_moves: bool
+    temp: ExportScene,
+    target: Format,
+    takes: Mapping[ExportCopy, Sequence[Take]],
+    scenery_moves: bool,
 ) -> None:
     """Takes of one name play together, and with the scene's own animation if `scenery_moves`."""
-    scene, module = shop.scene, "io_scene_fbx" if target.is_fbx else "io_scene_gltf2"
+    scene, module = temp.scene, "io_scene_fbx" if target.is_fbx else "io_scene_gltf2"
     if not addon_utils.check(module)[1]:
         kind = "FBX" if target.is_fbx else "glTF 2.0"
         raise InputError(f"Blender's {kind} add-on is off. Enable it in Preferences > Add-ons.")
     bpy.context.view_layer.update()
     fps = scene.render.fps / scene.render.fps_base
-    file = (_export_fbx if target.is_fbx else _export_glb)(shop, target, scenery_moves)
+    file = (_export_fbx if target.is_fbx else _export_glb)(temp, target, scenery_moves)
     together: dict[str, dict[str, list[Track]]] = {}
-    for double, own in takes.items():
-        for take, tracks in zip(own, tracks_of(double.skeleton, own), strict=True):
-            together.setdefault(take.name, {})[double.armature.name] = tracks
+    for exported, own in takes.items():
+        for take, tracks in zip(own, tracks_of(exported.skeleton, own), strict=True):
+            together.setdefault(take.name, {})[exported.armature.name] = tracks
     for name, cast in together.items():
         file.animate(name, cast, fps)
-    file.save(shop.real_names)
+    file.save(temp.real_names)
 
 
-def _export_glb(shop: Workshop, target: Format, animated: bool) -> GlbFile:
+def _export_glb(temp: ExportScene, target: Format, animated: bool) -> GlbFile:
     bpy.ops.export_scene.gltf(
         filepath=str(target.path),
         export_format="GLB",
@@ -47,12 +50,12 @@ def _export_glb(shop: Workshop, target: Format, animated: bool) -> GlbFile:
         export_anim_slide_to_zero=True,
     )
     file = GlbFile(target.path)
-    file.scale_scenery(target.unit_scale, shop.real_names)
+    file.scale_scenery(target.unit_scale, temp.real_names)
     return file
 
 
-def _export_fbx(shop: Workshop, target: Format, animated: bool) -> FbxFile:
-    units = shop.scene.unit_settings
+def _export_fbx(temp: ExportScene, target: Format, animated: bool) -> FbxFile:
+    units = temp.scene.unit_settings
     units.system, units.scale_length = "METRIC", target.unit
     bpy.ops.export_scene.fbx(
         filepath=str(target.path),

@@ -13,7 +13,7 @@ from ...core.rig.channels import Channels
 from . import operators, panel, settings
 from .baking import bake
 from .chains import chain_channels
-from .wearer import read_wearer
+from .hair_rig import read_hair_rig
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (*settings.CLASSES, *operators.CLASSES, *panel.CLASSES)
@@ -41,13 +41,13 @@ def loop_chains(
     In a loop, `last` shows the pose of `first` again. `velocity` is the travel that an in-place
     clip leaves out, in scene units a second. The armature's hair settings apply if it has any.
     """
-    wearer = read_wearer(armature)
+    hair_rig = read_hair_rig(armature)
     clip: dict[str, Any] = {"frames": (first, last), "loop": loop, "resets": ()}
     if settings.is_set_up(armature):
         specs = settings.read_specs(armature, **clip)
     else:
-        specs = [HairSpec(armature=armature.name, **clip)] if wearer.roots else []
-    return finish(chain_channels(scene, wearer, specs, velocity))[0] if specs else None
+        specs = [HairSpec(armature=armature.name, **clip)] if hair_rig.roots else []
+    return finish(chain_channels(scene, hair_rig, specs, velocity))[0] if specs else None
 
 
 def register() -> None:

@@ -7,10 +7,10 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ...core.errors import InputError, suggest
 from ...core.hair.spec import HairSpec
+from .environment import find_object
 from .nodes import our_modifiers
 from .playback import Playback, bone_reader, world_matrix
 from .scalp import Scalp, carrying_modifiers
-from .surroundings import find_object
 
 CONSTRAINT = "Gaitsmith Hair Roots"
 

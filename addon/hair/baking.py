@@ -10,10 +10,10 @@ from ...core.hair.simulate import Work, portion
 from ...core.hair.spec import HairSpec
 from .chains import chain_channels
 from .curves import bake_curves, remove_cache
+from .environment import Report, find_object, frames_of
+from .hair_rig import read_hair_rig
 from .nodes import our_modifiers
 from .strip import our_track, remove_strip, write_strip
-from .surroundings import Report, find_object, frames_of
-from .wearer import read_wearer
 
 
 def bake(scene: bpy.types.Scene, specs: Sequence[HairSpec]) -> Work[list[Report]]:
@@ -32,21 +32,18 @@ def is_baked(obj: bpy.types.Object) -> bool:
     return bool(our_track(obj) or any(our_modifiers(obj)))
 
 
-def remove_bake(obj: bpy.types.Object) -> None:
-    """Leaves a groom or an armature as it was before."""
-    if obj.type == "CURVES":
-        remove_cache(obj)
-    else:
-        remove_strip(obj)
+def remove_bake(obj: bpy.types.Object) -> list[str]:
+    """Leaves a groom or an armature as it was before. Says where any work of the user's is kept."""
+    return remove_cache(obj) if obj.type == "CURVES" else remove_strip(obj)
 
 
 def _key(
     scene: bpy.types.Scene, armature: bpy.types.Object, specs: Sequence[HairSpec]
 ) -> Work[Report]:
-    channels, report = yield from chain_channels(scene, read_wearer(armature), specs)
+    channels, report = yield from chain_channels(scene, read_hair_rig(armature), specs)
     frames = frames_of(scene, specs[0])
-    write_strip(armature, channels, frames, scene.frame_end if specs[0].loop else None)
-    return report
+    notes = write_strip(armature, channels, frames, scene.frame_end if specs[0].loop else None)
+    return replace(report, warnings=(*report.warnings, *notes))
 
 
 def targets_of(
@@ -89,8 +86,8 @@ def _named(scene: bpy.types.Scene, spec: HairSpec) -> list[bpy.types.Object]:
     if spec.armature:
         return [find_object(scene, spec.armature, "ARMATURE")]
     # A rig without skin is a metarig or a spare.
-    wearers = [read_wearer(obj) for obj in scene.objects if obj.type == "ARMATURE"]
-    skinned = [each for each in wearers if each.skin.weighted.any()] or wearers
+    hair_rigs = [read_hair_rig(obj) for obj in scene.objects if obj.type == "ARMATURE"]
+    skinned = [each for each in hair_rigs if each.skin.weighted.any()] or hair_rigs
     if found := [each.armature for each in skinned if each.roots]:
         return found
     raise InputError(

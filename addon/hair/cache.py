@@ -116,7 +116,7 @@ def _following(g: Graph, guides: Any, ties: Any, parting: float) -> Any:
         if nearest is None:
             nearest = own_shift
         else:
-            # Between two guides that pass either side of a shoulder there is only shoulder.
+            # A strand interpolated between guides on both sides of a collider would lie inside it.
             apart = g.math("DIVIDE", g.vector("DISTANCE", own_shift, nearest), parting)
             squared = g.math("MULTIPLY", apart, apart)
             part = g.math("DIVIDE", weight, g.math("MULTIPLY_ADD", squared, squared, 1))

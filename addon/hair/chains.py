@@ -15,12 +15,12 @@ from ...core.hair.chains import split_chains
 from ...core.hair.options import HairOptions, snake_case
 from ...core.hair.simulate import Work, portion
 from ...core.hair.spec import HairSpec
-from ...core.hair.track import Places, Track
+from ...core.hair.track import Track, Transforms
 from ...core.rig.channels import Channel, Channels, quaternion_channels, quoted
 from ...core.rig.skeleton import NO_BONE
+from .environment import HairEnvironment, Report, frames_of, loop_warnings
+from .hair_rig import HairRig
 from .playback import Playback, bone_reader, growth, world_matrix
-from .surroundings import Report, Surroundings, frames_of, loop_warnings
-from .wearer import Wearer
 
 KEY_BYTES = 72
 """What Blender keeps for one key."""
@@ -48,25 +48,30 @@ class _Recording:
 
 
 def chain_channels(
-    scene: bpy.types.Scene, wearer: Wearer, specs: Sequence[HairSpec], velocity: Point = (0, 0, 0)
+    scene: bpy.types.Scene,
+    hair_rig: HairRig,
+    specs: Sequence[HairSpec],
+    velocity: Point = (0, 0, 0),
 ) -> Work[tuple[Channels, Report]]:
     """Changes nothing. `velocity` is travel that the animation leaves out, in units a second."""
-    frames, groups = _common_frames(scene, wearer.armature, specs), chain_groups(wearer, specs)
+    frames, groups = _common_frames(scene, hair_rig.armature, specs), chain_groups(hair_rig, specs)
     roots = [root for group in groups for root in group.roots]
-    found = yield from portion(_record(scene, wearer, specs, roots, velocity), 0, 0.15)
+    found = yield from portion(_record(scene, hair_rig, specs, roots, velocity), 0, 0.15)
     turns: dict[int, Floats] = {}
     count = 0
     for number, group in enumerate(groups):
-        chains = split_chains(wearer.skeleton, wearer.skin, group.roots)
+        chains = split_chains(hair_rig.skeleton, hair_rig.skin, group.roots)
         # Hanging arms lie within a skirt, and would crush it against the hips.
-        track = partial(found.tracks[group.spec], arms=not all(map(wearer.hangs_low, group.roots)))
+        track = partial(
+            found.tracks[group.spec], arms=not all(map(hair_rig.hangs_low, group.roots))
+        )
         work = swing_chains(found.rest, chains, found.changes, track, group.options)
         turns |= yield from portion(work, *np.linspace(0.15, 1, len(groups) + 1)[number:][:2])
         count += len(chains)
-    channels = _channels(wearer, turns)
-    carrier = Places.of(found.changes[wearer.skeleton.bones[roots[0]].parent][:, None])
+    channels = _channels(hair_rig, turns)
+    carrier = Transforms.of(found.changes[hair_rig.skeleton.bones[roots[0]].parent][:, None])
     report = Report(
-        wearer.armature.name,
+        hair_rig.armature.name,
         "keys",
         (frames[0], frames[-1]),
         count,
@@ -81,12 +86,12 @@ def chain_channels(
 
 def _record(
     scene: bpy.types.Scene,
-    wearer: Wearer,
+    hair_rig: HairRig,
     specs: Sequence[HairSpec],
     roots: list[int],
     velocity: Point,
 ) -> Work[_Recording]:
-    armature, skeleton, frames = wearer.armature, wearer.skeleton, frames_of(scene, specs[0])
+    armature, skeleton, frames = hair_rig.armature, hair_rig.skeleton, frames_of(scene, specs[0])
     anchors = sorted({skeleton.bones[root].parent for root in roots} - {NO_BONE})
     read_anchors = bone_reader(armature, [skeleton.names[bone] for bone in anchors])
 
@@ -95,9 +100,9 @@ def _record(
 
     with ExitStack() as cleanup:
         playback = Playback(scene, frames.start, cleanup)
-        fitted = wearer.colliders(playback, roots)
+        fitted = hair_rig.colliders(playback, roots)
         around = [
-            Surroundings(playback, spec, frames, fitted if spec.fit_colliders else [], armature)
+            HairEnvironment(playback, spec, frames, fitted if spec.fit_colliders else [], armature)
             for spec in specs
         ]
         with playback.at_rest() as graph:
@@ -113,7 +118,7 @@ def _record(
         RestPose(skeleton, bones, lengths),
         dict(zip([*anchors, NO_BONE], changes, strict=True)),
         [
-            partial(each.track, recorded=recorded[2 * i :], size=wearer.height, velocity=velocity)
+            partial(each.track, recorded=recorded[2 * i :], size=hair_rig.height, velocity=velocity)
             for i, each in enumerate(around)
         ],
         max(len(each.colliders) for each in around),
@@ -130,23 +135,23 @@ def _common_frames(
     return frames_of(scene, specs[0])
 
 
-def chain_groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[ChainGroup]:
+def chain_groups(hair_rig: HairRig, specs: Sequence[HairSpec]) -> list[ChainGroup]:
     """A part that several specs name belongs to the last."""
-    skeleton, found = wearer.skeleton, wearer.roots
+    skeleton, found = hair_rig.skeleton, hair_rig.roots
     owners: dict[int, int] = {}
     problems = []
     for number, spec in enumerate(specs):
         owners |= dict.fromkeys(() if spec.chains else found, number)
         for name in spec.chains:
             kind = [root for root, preset in found.items() if preset == snake_case(name)]
-            roots = _starts(wearer, skeleton.index[name]) if name in skeleton.index else kind
+            roots = _starts(hair_rig, skeleton.index[name]) if name in skeleton.index else kind
             owners |= dict.fromkeys(roots, number)
             if not roots:
                 choices = suggest(name, (*found.values(), *skeleton.names))
-                problems.append(f"'{wearer.armature.name}' has no chain '{name[:80]}'. {choices}")
+                problems.append(f"'{hair_rig.armature.name}' has no chain '{name[:80]}'. {choices}")
     if not owners and not problems:
         problems.append(
-            f"No hair, skirt or tail bones were found on '{wearer.armature.name}'. "
+            f"No hair, skirt or tail bones were found on '{hair_rig.armature.name}'. "
             "Name the first bone of each chain."
         )
     if problems:
@@ -161,20 +166,20 @@ def chain_groups(wearer: Wearer, specs: Sequence[HairSpec]) -> list[ChainGroup]:
     ]
 
 
-def _starts(wearer: Wearer, bone: int) -> list[int]:
+def _starts(hair_rig: HairRig, bone: int) -> list[int]:
     """A character's bone that has no parent follows the body by its own keys, and keeps them."""
-    loose = wearer.roles and wearer.skeleton.bones[bone].parent == NO_BONE
-    return (wearer.skeleton.children[bone] if loose else []) or [bone]
+    loose = hair_rig.roles and hair_rig.skeleton.bones[bone].parent == NO_BONE
+    return (hair_rig.skeleton.children[bone] if loose else []) or [bone]
 
 
-def _channels(wearer: Wearer, turns: dict[int, Floats]) -> Channels:
+def _channels(hair_rig: HairRig, turns: dict[int, Floats]) -> Channels:
     """Rotations, and keys that switch off the constraints that would overrule them."""
-    bones = [wearer.skeleton.bones[index] for index in turns]
+    bones = [hair_rig.skeleton.bones[index] for index in turns]
     names, modes = tuple(bone.name for bone in bones), tuple(bone.mode for bone in bones)
     channels = quaternion_channels(names, modes, np.array([each.T for each in turns.values()]))
-    below = np.flatnonzero(wearer.skeleton.carries[list(turns)].any(0))
+    below = np.flatnonzero(hair_rig.skeleton.carries[list(turns)].any(0))
     fixed = {}
-    for bone in (wearer.skeleton.bones[index] for index in below):
+    for bone in (hair_rig.skeleton.bones[index] for index in below):
         for each in bone.constraints:
             switch = "enabled" if each.driven else "influence"
             fixed[Channel(bone.name, f"constraints{quoted(each.name)}.{switch}")] = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.hair.algebra import rotate
-from ...core.hair.track import Colliders, Places
+from ...core.hair.track import Colliders, Transforms
 from .playback import Reader, bone_reader, growth, world_matrix
 
 FLAT = 0.02
@@ -90,13 +90,15 @@ def track_colliders(
     at_rest = np.array([each.place for each in colliders])
     changes = carriers @ np.linalg.pinv(rest)
     plane = np.array([each.plane for each in colliders])
-    first = Places.of(changes[:1] @ at_rest)
+    first = Transforms.of(changes[:1] @ at_rest)
     normals = rotate(first.turns[:, 0], np.array([[0.0], [0.0], [1.0]]))
     away = ((hair[:, None] - first.positions[:, 0]) * normals).sum(0) < 0
     at_rest[plane & away, :, 1:3] *= -1
-    places, scale = Places.of(changes @ at_rest), growth(rest, carriers[0])
+    places, scale = Transforms.of(changes @ at_rest), growth(rest, carriers[0])
     at_rest[:, :3, 3] *= scale[:, None]
     radius, half, worn = (
         np.array([getattr(each, name) for each in colliders]) for name in ("radius", "half", "worn")
     )
-    return Colliders(places, radius * scale, half * scale, plane, worn, Places.of(at_rest[None]))
+    return Colliders(
+        places, radius * scale, half * scale, plane, worn, Transforms.of(at_rest[None])
+    )

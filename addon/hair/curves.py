@@ -10,20 +10,19 @@ from ...core.errors import InputError
 from ...core.hair import guides
 from ...core.hair.fitting import fit_sphere
 from ...core.hair.guides import Groom, Plan
-from ...core.hair.simulate import Sway, Work, portion, simulate
-from ...core.hair.solver import NumpySolver
+from ...core.hair.simulate import HairMotion, Work, portion
 from ...core.hair.spec import HairSpec
-from ...core.hair.track import Places
+from ...core.hair.track import Transforms
 from ..scene.belonging import armatures_of
 from .attachment import Attachment, detach
 from .cache import SHIFT, TURN, Layout, player, store_page
 from .colliders import Collider, placed
-from .devices import choose_device
+from .devices import simulate_on
+from .environment import HairEnvironment, Report, frames_of, loop_warnings
+from .hair_rig import read_hair_rig
 from .nodes import data_object, insert_modifier, remove_modifiers
 from .playback import Playback, growth, positions
 from .scalp import Probe
-from .surroundings import Report, Surroundings, frames_of, loop_warnings
-from .wearer import read_wearer
 
 MODIFIER = "Gaitsmith Hair"
 
@@ -36,10 +35,10 @@ def strand_offsets(obj: bpy.types.Object) -> Ints:
     return offsets.astype(int)
 
 
-def remove_cache(obj: bpy.types.Object) -> None:
-    """Leaves a groom as it was before it was baked."""
-    remove_modifiers(obj)
+def remove_cache(obj: bpy.types.Object) -> list[str]:
+    """Leaves a groom as it was before it was baked. Says where an edited cache is kept."""
     detach(obj)
+    return remove_modifiers(obj)
 
 
 def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -> Work[Report]:
@@ -47,7 +46,6 @@ def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -
     frames, options = frames_of(scene, spec), spec.resolved()
     groom = Groom(positions(obj.data), strand_offsets(obj))
     plan = _checked_plan(obj, groom, spec, len(frames))
-    device = choose_device(spec.device, plan.points - 1, plan.guides)
     chosen = guides.pick_guides(groom, plan.guides)
     local = guides.guide_points(groom, chosen, plan.points)
     with ExitStack() as cleanup:
@@ -66,23 +64,24 @@ def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -
         armature = next(armatures_of(attachment.target or obj), None)
         head = attachment.scalp or probe.object
         fitted, size = _fitted(playback, armature, head, world / scale, spec)
-        around = Surroundings(playback, spec, frames, fitted, armature)
+        around = HairEnvironment(playback, spec, frames, fitted, armature)
 
         def read_roots(graph: bpy.types.Depsgraph) -> Floats:
-            places = Places.carried(world[:, 0].T, (probe.read(graph) @ undo)[None])
+            places = Transforms.carried(world[:, 0].T, (probe.read(graph) @ undo)[None])
             return np.concatenate((places.positions, places.turns))[:, 0]
 
         recording = playback.record([read_roots, *around.readers], len(frames))
         roots, *recorded = yield from portion(recording, 0, 0.1)
-        track = around.track(Places(*np.split(roots.swapaxes(0, 1), [3])), recorded, size)
-    sway = yield from portion(simulate(world, track, options, device), 0.1, 0.95)
+        track = around.track(Transforms(*np.split(roots.swapaxes(0, 1), [3])), recorded, size)
+    solving = simulate_on(spec.device, world, track, options)
+    sway, device, warnings = yield from portion(solving, 0.1, 0.95)
     binding = None if plan.direct else guides.bind(groom, chosen, local)
     layout = Layout(
         frames.start, len(frames), spec.loop, local[0].size if binding else len(groom.points)
     )
     storing = _store(obj.name, layout, sway, undo[:, :3, :3], None if binding else groom.counts)
     tree = player((yield from portion(storing, 0.95, 1)), layout, binding)
-    remove_cache(obj)
+    notes = remove_cache(obj)
     insert_modifier(obj, tree, MODIFIER, 0)
     attachment.apply(obj, groom.points[groom.offsets[:-1]])
     return Report(
@@ -92,9 +91,9 @@ def bake_curves(scene: bpy.types.Scene, obj: bpy.types.Object, spec: HairSpec) -
         len(groom.counts),
         plan.guides,
         len(around.colliders),
-        "cpu" if device is NumpySolver else "gpu",
+        device,
         round(plan.megabytes(len(frames)), 3),
-        loop_warnings(spec, track.roots),
+        (*loop_warnings(spec, track.roots), *warnings, *notes),
     )
 
 
@@ -120,11 +119,11 @@ def _fitted(
     spec: HairSpec,
 ) -> tuple[list[Collider], float]:
     """The body's colliders and its height. Without a body, a ball under the roots."""
-    wearer = read_wearer(armature) if armature else None
-    size = wearer.height if wearer else 0.0
+    hair_rig = read_hair_rig(armature) if armature else None
+    size = hair_rig.height if hair_rig else 0.0
     if not spec.fit_colliders:
         return [], size
-    colliders = wearer.colliders(playback) if wearer else []
+    colliders = hair_rig.colliders(playback) if hair_rig else []
     if not colliders and not spec.colliders and (ball := fit_sphere(world[:, 0].T)):
         # A bone or a deforming scalp may carry the roots away from their object.
         bone = spec.attach_bone if armature else None
@@ -134,7 +133,7 @@ def _fitted(
 
 
 def _store(
-    name: str, layout: Layout, sway: Sway, into: Floats, counts: Ints | None
+    name: str, layout: Layout, sway: HairMotion, into: Floats, counts: Ints | None
 ) -> Work[bpy.types.Object]:
     """Stores guides; or, given each strand's count of points, exactly the groom's points.
 

@@ -1,18 +1,17 @@
 """Chooses where strands are solved: on a real GPU if there is one that works, else in NumPy."""
 
 import sys
-from functools import cache
 from pathlib import Path
 
 import bpy
 import gpu
 import numpy as np
 
-from ...core.errors import InputError
+from ...core.arrays import Floats
 from ...core.hair.options import HairOptions
-from ...core.hair.simulate import finish, simulate
-from ...core.hair.solver import Device, NumpySolver
-from ...core.hair.track import Colliders, Places, Track
+from ...core.hair.simulate import HairMotion, Work, simulate
+from ...core.hair.track import Track
+from .self_check import shader_fault
 from .shader import ShaderSolver
 
 FEWEST = 256
@@ -21,15 +20,26 @@ MOST_TEXELS = 4096 * 8192
 _SOFTWARE = ("llvmpipe", "softpipe", "lavapipe", "swiftshader", "software", "basic render")
 
 
-def choose_device(wanted: str, segments: int, strands: int) -> Device:
-    """The solver for `auto`, `cpu` or `gpu`."""
+def simulate_on(
+    wanted: str, groom: Floats, track: Track, options: HairOptions
+) -> Work[tuple[HairMotion, str, tuple[str, ...]]]:
+    """`simulate` on `auto`, `cpu` or `gpu`, with the device that did it and any warning."""
+    segments, strands = groom.shape[1] - 1, groom.shape[2]
     fits = 19 * segments * strands <= MOST_TEXELS and segments <= 64
-    if wanted == "gpu":
-        if not (fits and _start(render=True) and _agrees()):
-            raise InputError("The GPU cannot solve this hair here. Set the device to auto or cpu.")
-        return ShaderSolver
-    worthwhile = wanted == "auto" and fits and strands >= FEWEST
-    return ShaderSolver if worthwhile and _is_real() and _agrees() else NumpySolver
+    worthwhile = wanted == "auto" and fits and strands >= FEWEST and _is_real()
+    if not segments or not (wanted == "gpu" or worthwhile):
+        return (yield from simulate(groom, track, options)), "cpu", ()
+    if not fits:
+        fault = "the groom is too large for it"
+    elif not _start(render=True):
+        fault = "Blender found none to use"
+    elif not (fault := shader_fault(segments) or ""):
+        sway = yield from simulate(groom, track, options, ShaderSolver)
+        if np.isfinite(sway.turns).all():
+            return sway, "gpu", ()
+        fault = "it gave values that are not finite"
+    warning = f"It was solved on the CPU and not the GPU, as {fault}. Set the device to cpu."
+    return (yield from simulate(groom, track, options)), "cpu", (warning,)
 
 
 def _renderer() -> str | None:
@@ -72,21 +82,3 @@ def _render_nothing() -> None:
         bpy.ops.render.render(scene=scene.name)
     finally:
         bpy.data.batch_remove((scene, camera, lens))
-
-
-@cache
-def _agrees() -> bool:
-    """Whether this driver compiles the shader, and drapes a strand as NumPy does."""
-    groom = np.outer([1, 0, 0], np.linspace(0, 0.3, 5))[:, :, None]
-    still = np.tile(np.eye(4), (6, 1, 1, 1))
-    ball = still.copy()
-    ball[..., :3, 3] = (0.2, 0.01, -0.08)
-    places, no = Places.of(ball), np.zeros(1, bool)
-    colliders = Colliders(places, np.full(1, 0.06), np.zeros(1), no, no, places.frames(slice(1)))
-    track = Track(Places.of(still), 24, colliders)
-    options = HairOptions(keep_groom=0, preroll=0)
-    try:
-        ours = finish(simulate(groom, track, options, ShaderSolver)).turns
-    except Exception:  # noqa: BLE001 - `gpu` raises a bare Exception for a failed compile
-        return False
-    return bool(np.allclose(ours, finish(simulate(groom, track, options)).turns, atol=0.01))

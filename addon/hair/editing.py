@@ -11,9 +11,9 @@ from ...core.hair.presets import preset_names
 from ...core.hair.spec import HairSpec
 from .baking import targets_of
 from .chains import chain_groups
+from .environment import find_object
+from .hair_rig import read_hair_rig
 from .settings import VERSION, add_group
-from .surroundings import find_object
-from .wearer import read_wearer
 
 
 def write_specs(scene: bpy.types.Scene, specs: Sequence[HairSpec]) -> None:
@@ -28,10 +28,10 @@ def write_specs(scene: bpy.types.Scene, specs: Sequence[HairSpec]) -> None:
             _write_groom(scene, hair, own[0])
             _add(obj, own[0].preset, "default", [], own[0].resolved())
             continue
-        wearer = read_wearer(obj)
-        for group in chain_groups(wearer, own):
-            names = [wearer.skeleton.names[root] for root in group.roots]
-            kind = wearer.roots.get(group.roots[0], "ponytail")
+        hair_rig = read_hair_rig(obj)
+        for group in chain_groups(hair_rig, own):
+            names = [hair_rig.skeleton.names[root] for root in group.roots]
+            kind = hair_rig.roots.get(group.roots[0], "ponytail")
             _add(obj, own[group.spec].preset, kind, names, group.options)
 
 

@@ -1,13 +1,18 @@
 """Geometry node groups written as expressions, and the modifiers that hold them."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
+from bpy.app.translations import pgettext_rpt as rpt_
 
 MARK = "gaitsmith_hair_version"
 """On the node groups, data objects and actions that a hair bake makes."""
 VERSION = 1
+_FINGERPRINT = "gaitsmith_fingerprint"
+_COLUMN, _ROW = 200, 220
+"""The grid that nodes are placed on."""
 
 
 class Graph:
@@ -41,7 +46,7 @@ class Graph:
                 column = max(column, self._columns[value.node.name] + 1)
             elif value is not None:
                 socket.default_value = value
-        node.location = (200 * column, -220 * list(self._columns.values()).count(column))
+        node.location = (_COLUMN * column, -_ROW * list(self._columns.values()).count(column))
         self._columns[node.name] = column
         return _usable(node.outputs)
 
@@ -86,6 +91,7 @@ class Graph:
     def finish(self, hair: Any) -> bpy.types.NodeTree:
         """Connects the output."""
         self.node("NodeGroupOutput", hair)
+        self.tree[_FINGERPRINT] = _fingerprint(self.tree)
         return self.tree
 
 
@@ -108,7 +114,9 @@ def store(obj: bpy.types.Object, name: str, values: Any) -> None:
 def insert_modifier(obj: bpy.types.Object, tree: bpy.types.NodeTree, name: str, at: int) -> None:
     """Puts a group at a place in an object's stack."""
     active = obj.modifiers.active
-    modifier = obj.modifiers.new(name, "NODES")
+    modifier = obj.modifiers.get(name)
+    if modifier is None or modifier.type != "NODES" or modifier.node_group:
+        modifier = obj.modifiers.new(name, "NODES")
     modifier.node_group = tree
     # Combing must see the groom itself.
     modifier.show_in_editmode = False
@@ -121,16 +129,60 @@ def our_modifiers(obj: bpy.types.Object) -> Iterator[bpy.types.Modifier]:
     return (m for m in obj.modifiers if m.type == "NODES" and m.node_group and MARK in m.node_group)
 
 
-def remove_modifiers(obj: bpy.types.Object) -> None:
-    """Takes them away, with their data unless a copy of the object still uses it."""
+def remove_modifiers(obj: bpy.types.Object) -> list[str]:
+    """Takes them away, with the data that nothing else uses. Names any edited group that stays.
+
+    Removing a modifier deletes its drivers, so one that has any is left empty for the next bake.
+    """
+    notes = []
+    driven = [curve.data_path for curve in obj.animation_data.drivers] if obj.animation_data else []
     for modifier in list(our_modifiers(obj)):
         tree = modifier.node_group
-        obj.modifiers.remove(modifier)
-        if tree.users or tree.library:
+        if any(path.startswith(modifier.path_from_id()) for path in driven):
+            modifier.node_group = None
+        else:
+            obj.modifiers.remove(modifier)
+        if tree.users > tree.use_fake_user or tree.library:
+            continue
+        if tree.use_fake_user or _is_edited(tree):
+            tree.use_fake_user = True
+            text = rpt_("Your node group '{name}' is kept with its cache, and has a fake user.")
+            notes.append(text.format(name=tree.name))
             continue
         sources = {n.inputs[0].default_value for n in tree.nodes if n.type == "OBJECT_INFO"}
-        ours = [each for each in sources if each and MARK in each]
-        bpy.data.batch_remove([tree, *ours, *(each.data for each in ours)])
+        bpy.data.node_groups.remove(tree)
+        ours = [each for each in sources if each and MARK in each and not each.users]
+        bpy.data.batch_remove([*ours, *(each.data for each in ours if each.data.users == 1)])
+    return notes
+
+
+def _is_edited(tree: bpy.types.NodeTree) -> bool:
+    """Whether a group is keyed, driven, an asset, a copy, renamed or rewired."""
+    if tree.animation_data or tree.asset_data:
+        return True
+    if _FINGERPRINT in tree:
+        return bool(tree[_FINGERPRINT] != _fingerprint(tree))
+    # The first release stored none. A node that was added or moved by hand lies off the grid.
+    return any(node.location.x % _COLUMN or node.location.y % _ROW for node in tree.nodes)
+
+
+def _fingerprint(tree: bpy.types.NodeTree) -> str:
+    links = sorted((link.from_node.name, link.to_node.name) for link in tree.links)
+    fed = {link.to_socket for link in tree.links}
+    values = [[_value(s) for s in _usable(node.inputs) if s not in fed] for node in tree.nodes]
+    nodes = [
+        (node.name, node.mute, getattr(node, "operation", ""), own)
+        for node, own in zip(tree.nodes, values, strict=True)
+    ]
+    described = repr((tree.name, sorted(map(repr, nodes)), links))
+    return hashlib.blake2b(described.encode(), digest_size=12).hexdigest()
+
+
+def _value(socket: Any) -> object:
+    value = getattr(socket, "default_value", None)
+    if isinstance(value, bpy.types.ID):
+        return None  # Its name may change.
+    return value if isinstance(value, int | float | str | None) else value[:]
 
 
 def _usable(sockets: Any) -> list[Any]:

@@ -17,10 +17,10 @@ from ...models.units import metres_per_unit
 from ..scene.belonging import armatures_of
 from .baking import bake, is_baked, remove_bake
 from .curves import strand_offsets
+from .environment import Report
+from .hair_rig import read_hair_rig
 from .playback import Playback, bone_reader, positions
 from .settings import add_group, is_set_up, read_specs
-from .surroundings import Report
-from .wearer import read_wearer
 
 SLICE = 0.1
 """Seconds of solving between two redraws."""
@@ -41,10 +41,10 @@ def set_up(obj: bpy.types.Object) -> None:
     if obj.type == "CURVES":
         add_group(obj, _preset_for(obj), [])
         return
-    wearer = read_wearer(obj)
-    for preset in sorted(set(wearer.roots.values())) or ["ponytail"]:
-        roots = [root for root, kind in wearer.roots.items() if kind == preset]
-        add_group(obj, preset, [wearer.skeleton.names[root] for root in roots])
+    hair_rig = read_hair_rig(obj)
+    for preset in sorted(set(hair_rig.roots.values())) or ["ponytail"]:
+        roots = [root for root, kind in hair_rig.roots.items() if kind == preset]
+        add_group(obj, preset, [hair_rig.skeleton.names[root] for root in roots])
     obj.gaitsmith_hair.active_group = 0
 
 
@@ -172,7 +172,8 @@ class GAITSMITH_OT_hair_remove(_HairOperator):
         return _HairOperator.poll(context) and is_baked(context.object)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        remove_bake(context.object)
+        for note in remove_bake(context.object):
+            self.report({"WARNING"}, note)
         return {"FINISHED"}
 
 
@@ -202,7 +203,7 @@ class GAITSMITH_OT_hair_fit(_HairOperator):
 def _collider_empties(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
     with ExitStack() as cleanup:
         playback = Playback(scene, scene.frame_start, cleanup)
-        colliders = read_wearer(armature).colliders(playback)
+        colliders = read_hair_rig(armature).colliders(playback)
         with playback.at_rest() as rest:
             bones = bone_reader(armature, [str(each.bone) for each in colliders])(rest)
     empties = []

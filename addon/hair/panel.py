@@ -70,6 +70,7 @@ class GAITSMITH_UL_hair(bpy.types.UIList):
 
 class GAITSMITH_PT_hair(_Sidebar):
     bl_label = "Hair"
+    bl_parent_id = "GAITSMITH_PT_more"
     bl_order = 20
 
     def draw(self, context: bpy.types.Context) -> None:

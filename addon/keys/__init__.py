@@ -11,7 +11,8 @@ from .actions import (
     remove_fcurve,
 )
 from .live import apply_pose, restore_pose
-from .playback import add_strip, assign, release
+from .playback import add_strip, assign
+from .removal import release
 from .writing import merge_action, write_action
 
 __all__ = [

@@ -9,7 +9,8 @@ import bpy
 from ...core.errors import InputError
 from ...core.rig.channels import Channel, quoted
 
-VERSION = 1
+VERSION = 2
+"""Of the stamp. Format 1 has no baseline, and does not name its action."""
 STAMP = "gaitsmith_bake"
 """The custom property that marks an action as ours, and holds what we know about it."""
 SLOTTED = bpy.app.version >= (4, 4)
@@ -25,7 +26,7 @@ def data_path(channel: Channel) -> str:
 
 
 def is_ours(action: bpy.types.Action | None) -> bool:
-    """Whether Gaitsmith made this action."""
+    """Whether Gaitsmith baked this action, or the one that it is a copy of."""
     return action is not None and hasattr(action.get(STAMP), "keys")
 
 
@@ -50,7 +51,7 @@ def is_writable(action: bpy.types.Action) -> bool:
 def own_action(
     obj: bpy.types.Object, kind: str = "shot", in_nla: bool = False
 ) -> bpy.types.Action | None:
-    """The object's action of this kind, if it is ours and nothing else plays it.
+    """The object's baked action of this kind, if nothing else plays it.
 
     Only the active action is considered, unless `in_nla` adds the strips.
     """

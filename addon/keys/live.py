@@ -9,7 +9,7 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.rig.channels import AT_REST, Channel, Channels
 from .actions import data_path
-from .memory import earlier_values, get_value, remember_live, restore, set_value
+from .overwritten import earlier_values, get_value, remember_live, restore, set_value
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Quick pictures of a shot: a contact sheet or a video, rendered in Workbench."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from ...core.beats import MOST_FRAME
 from ...core.errors import InputError, suggest
 from ...core.jobs.saving import replacing
 from .framing import VIEWS, Subject, aim, follow
-from .studio import Studio, open_studio, save_pixels
+from .occlusion import clear_view, draw_in_front
+from .preview_scene import PreviewScene, open_preview_scene, save_pixels
 
 SUFFIXES = (".png", ".mp4")
 MOST_CHARACTERS = 6
@@ -19,6 +21,8 @@ MOST_CHARACTERS = 6
 MOST_SIDE = 16384
 """Pixels along either side of the picture."""
 _COLUMNS = 8
+_MOST_HIDDEN = 0.2
+"""The share of a video's frames in which the set may hide the characters."""
 
 
 def render_preview(
@@ -46,14 +50,22 @@ def render_preview(
     size = size or ((480, 360) if video else (240, 320))
     armatures = armatures if video else armatures[:MOST_CHARACTERS]
     _check(path, len(armatures), frames, views, size)
-    with open_studio(scene, size) as studio, replacing(path) as temporary:
+    with (
+        open_preview_scene(scene, size) as preview,
+        replacing(path) as temporary,
+        ExitStack() as restore,
+    ):
+        for armature in (armature for armature in armatures if armature.hide_viewport):
+            restore.callback(setattr, armature, "hide_viewport", True)
+            armature.hide_viewport = False  # Or Blender would not evaluate its bones.
         shown = range(min(frames), max(frames) + 1) if video else frames
-        subjects = follow(studio.scene, armatures, shown)
-        studio.dress(armatures, subjects)
+        subjects = follow(preview.scene, armatures, shown)
+        skins = [obj for obj in preview.link_objects(armatures, subjects) if not obj.show_in_front]
+        restore.callback(draw_in_front, skins, False)
         if video:
-            _film(studio, subjects, shown, views[0], temporary)
+            _film(preview, subjects, skins, shown, views[0], temporary)
         else:
-            _sheet(studio, subjects, frames, views, temporary)
+            _sheet(preview, subjects, skins, frames, views, temporary)
 
 
 def _check(
@@ -82,14 +94,21 @@ def _check(
 
 
 def _sheet(
-    studio: Studio, subjects: list[Subject], frames: Sequence[int], views: Sequence[str], path: Path
+    preview: PreviewScene,
+    subjects: list[Subject],
+    skins: list[bpy.types.Object],
+    frames: Sequence[int],
+    views: Sequence[str],
+    path: Path,
 ) -> None:
     columns = []
     for index, frame in enumerate(frames):
         tiles = []
+        preview.scene.frame_set(frame)
         for subject, view in product(subjects, views):
-            aim(studio.scene, [subject], index, subject.headings[index], view)
-            tile = studio.still(frame)
+            aim(preview.scene, [subject], index, subject.headings[index], view)
+            draw_in_front(skins, not clear_view(preview.scene, [subject], index))
+            tile = preview.still(frame)
             tile[0, :, :3] = tile[:, -1, :3] = 0.1
             tiles.append(tile)
         # Blender's pictures start at the bottom row.
@@ -98,13 +117,24 @@ def _sheet(
 
 
 def _film(
-    studio: Studio, subjects: list[Subject], frames: Sequence[int], view: str, path: Path
+    preview: PreviewScene,
+    subjects: list[Subject],
+    skins: list[bpy.types.Object],
+    frames: Sequence[int],
+    view: str,
+    path: Path,
 ) -> None:
-    scene, camera = studio.scene, studio.scene.camera
+    scene, camera, hidden, views = preview.scene, preview.scene.camera, 0, []
     for index, frame in enumerate(frames):
+        scene.frame_set(frame)
         # The camera keeps its first bearing: swinging round with a turn would hide the turn.
         aim(scene, subjects, index, subjects[0].headings[0], view)
+        hidden += not clear_view(scene, subjects, index)
+        views.append((camera.location[:], camera.data.clip_start, camera.data.clip_end))
+    for frame, values in zip(frames, views, strict=True):
+        camera.location, camera.data.clip_start, camera.data.clip_end = values
         camera.keyframe_insert("location", frame=frame)
         camera.data.keyframe_insert("clip_start", frame=frame)
         camera.data.keyframe_insert("clip_end", frame=frame)
-    studio.video(frames[0], frames[-1], path)
+    draw_in_front(skins, hidden > _MOST_HIDDEN * len(frames))
+    preview.video(frames[0], frames[-1], path)

@@ -13,6 +13,7 @@ from ..rigs import read_rig
 
 VIEWS = {"side": (90, 9), "front": (0, 9), "back": (180, 9), "quarter": (55, 14), "top": (90, 89)}
 """Degrees round from the character's front towards its left, and up from level."""
+_JOINTS = ("thigh.L", "thigh.R", "head", "hand.L", "hand.R", "shin.L", "shin.R", "foot.L", "foot.R")
 _LENS, _SENSOR = 70.0, 24.0
 _ROOM = 1.32
 """Height of the picture, in heights of the character."""
@@ -31,6 +32,8 @@ class Subject:
     """(frames,) radians; 0 faces -Y."""
     floor: float
     """The height that it stands at on the first of them."""
+    joints: Floats
+    """(frames, joints, 3) that must be in view."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class _Marks:
     """The bones that say where a character is."""
 
     bones: tuple[str, ...]
-    """The left and right thigh; for an armature that is no humanoid, all of its bones."""
+    """The left and right thigh and then the outer joints; for a non-humanoid, all of its bones."""
     humanoid: bool
     height: float
     above_floor: float
@@ -52,20 +55,25 @@ def _marks(armature: bpy.types.Object) -> _Marks:
         ends = [armature.matrix_world @ at for b in bones for at in (b.head_local, b.tail_local)]
         extent = np.ptp(np.array(ends), axis=0) if ends else np.ones(3)
         return _Marks(tuple(bones.keys()), False, 1.3 * float(extent.max()), float(extent[2]) / 2)
-    thighs = (rig.roles["thigh.L"], rig.roles["thigh.R"])
-    return _Marks(thighs, True, rig.body.height, float(rig.body.joints["hips"][2]))
+    return _Marks(
+        tuple(rig.roles[role] for role in _JOINTS),
+        True,
+        rig.body.height,
+        float(rig.body.joints["hips"][2]),
+    )
 
 
-def _place(posed: bpy.types.Object, marks: _Marks) -> tuple[float, ...]:
-    """X, Y, Z and heading."""
+def _joints(posed: bpy.types.Object, marks: _Marks) -> Floats:
     heads = [posed.matrix_world @ posed.pose.bones[name].head for name in marks.bones]
-    points = np.array(heads or [posed.matrix_world.translation])
-    left = points[0] - points[-1] if marks.humanoid else (1, 0)
-    return (*(points.min(0) + points.max(0)) / 2, np.arctan2(left[1], left[0]))
+    return np.array(heads or [posed.matrix_world.translation])
 
 
-def _subject(marks: _Marks, windows: Floats) -> Subject:
-    """From (frames, window, 4) places, each window centred on a frame that is shown."""
+def _subject(marks: _Marks, joints: Floats) -> Subject:
+    """From (frames, window, joints, 3), each window centred on a frame that is shown."""
+    points = joints[:, :, :2] if marks.humanoid else joints
+    left = points[:, :, 0] - points[:, :, -1]
+    facing = np.arctan2(left[..., 1], left[..., 0]) * marks.humanoid
+    windows = np.dstack([(points.min(axis=2) + points.max(axis=2)) / 2, facing])
     weights = np.hanning(windows.shape[1] + 2)[1:-1]
     weights /= weights.sum()
     now = windows[:, windows.shape[1] // 2]
@@ -75,7 +83,8 @@ def _subject(marks: _Marks, windows: Floats) -> Subject:
     middles[:, 2] += np.clip(windows[..., 2] @ weights - now[:, 2], -slack, slack)
     middles[:, 2] += marks.height / 2 - marks.above_floor
     headings = np.unwrap(windows[..., 3]) @ weights
-    return Subject(marks.height, middles, headings, float(now[0, 2]) - marks.above_floor)
+    floor = float(now[0, 2]) - marks.above_floor
+    return Subject(marks.height, middles, headings, floor, joints[:, joints.shape[1] // 2])
 
 
 def follow(
@@ -93,9 +102,9 @@ def follow(
         scene.frame_set(frame)
         graph = scene.view_layers[0].depsgraph
         pairs = zip(armatures, marks, strict=True)
-        places.append([_place(armature.evaluated_get(graph), m) for armature, m in pairs])
-    tracks = np.array(places)[index.reshape(windows.shape)]
-    return [_subject(mark, tracks[:, :, number]) for number, mark in enumerate(marks)]
+        places.append([_joints(armature.evaluated_get(graph), m) for armature, m in pairs])
+    tracks = (np.array(own)[index.reshape(windows.shape)] for own in zip(*places, strict=True))
+    return list(map(_subject, marks, tracks))
 
 
 def shine(scene: bpy.types.Scene, bearing: float) -> None:

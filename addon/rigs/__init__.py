@@ -21,9 +21,12 @@ __all__ = [
 ]
 
 
-def forget(armature: bpy.types.Object, keep: bool = False) -> None:
-    """Remove all of Gaitsmith's data from a character. With `keep`, its motion stays as keys."""
-    release(armature, keep)
+def forget(armature: bpy.types.Object, keep: bool = False) -> list[str]:
+    """Remove all of Gaitsmith's data from a character. With `keep`, its motion stays as keys.
+
+    Returns messages that say where the user's own keys are.
+    """
+    notes = release(armature, keep)
     for holder in (armature, armature.data, *armature.pose.bones):
         if holder.id_data.library:
             continue
@@ -32,6 +35,7 @@ def forget(armature: bpy.types.Object, keep: bool = False) -> None:
                 holder.property_unset(name)
         for name in [name for name in holder.keys() if name.startswith("gaitsmith")]:  # noqa: SIM118
             del holder[name]
+    return notes
 
 
 def register() -> None:

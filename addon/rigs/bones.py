@@ -7,10 +7,13 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
+from ...core.math.rotations import about
+from ...core.math.vectors import Z
 from ...core.rig.channels import quoted
+from ...core.rig.controls.deform import has_own_controls
 from ...core.rig.generated import is_generated
-from ...core.rig.rotations import Z, about
 from ...core.rig.skeleton import NO_BONE, Bone, Constraint, Skeleton
+from ..keys.shots import unpolished_scales
 
 MOST_BONES = 5000
 _MOST_SKEW = 0.05
@@ -58,6 +61,9 @@ def read_armature(obj: bpy.types.Object) -> Armature:
     bones = _bones(obj, names)
     rest = matrices(obj.data.bones, "matrix_local")
     scales = np.cbrt(np.abs(floats(obj.pose.bones, "scale", 3)[order].prod(axis=1)))
+    if (scales != 1).any() and (baked := unpolished_scales(obj)):
+        paths = (obj.pose.bones[name].path_from_id("scale") for name in names)
+        scales = np.array([baked.get(path, own) for path, own in zip(paths, scales, strict=True)])
     scales = np.where((np.abs(scales - 1) < 1e-3) | (scales < 1e-9), 1.0, scales)
     heads, units, sizes = _scaled(obj, bones, rest[:, :3, 3], scales)
     # Rest axes are square to single precision, and one Newton step makes them so to double.
@@ -79,6 +85,11 @@ def floats(items: bpy.types.bpy_prop_collection, name: str, width: int) -> Float
 def matrices(items: bpy.types.bpy_prop_collection, name: str) -> Floats:
     """(items, 4, 4) values of one property."""
     return floats(items, name, 16).reshape(-1, 4, 4).swapaxes(1, 2)
+
+
+def heads_and_axes(posed: Floats) -> tuple[Floats, Floats]:
+    """The (..., 3) origins and (..., 3, 3) unit axes of (..., 4, 4) matrices, without shear."""
+    return posed[..., :3, 3], _orthogonal(posed[..., :3, :3])
 
 
 def world_matrix(obj: bpy.types.Object) -> Floats:
@@ -158,9 +169,11 @@ def _scaled(
     names, units, sizes = [bone.name for bone in bones], np.ones(len(bones)), np.ones(len(bones))
     if (scales == 1).all():
         return heads, units, sizes
-    if is_generated(bones):
+    if is_generated(bones) or has_own_controls(bones):
         # Only the root resizes a control rig, and it does so through constraints too.
-        root = names.index("root") if "root" in names else None
+        tops = [b for b in obj.data.bones if not b.parent and scales[names.index(b.name)] != 1]
+        top = max(tops, key=lambda bone: len(bone.children_recursive), default=None)
+        root = names.index(top.name) if top else None
         scales[np.arange(len(bones)) != root] = 1
         if root is None:
             return heads, units, sizes

@@ -4,16 +4,14 @@ import contextlib
 from collections.abc import Hashable, Mapping
 
 import bpy
-import numpy as np
 
-from ...core.arrays import Floats
 from ...core.errors import InputError
-from ...core.rig import Channels, Rig
+from ...core.rig import Rig
 from ...core.rig.build import build_rig
 from ...core.rig.generated import is_generated
-from ..keys.live import set_pose
-from .bones import Armature, matrices, read_armature
-from .scratch import scratch_copy
+from .bones import Armature, read_armature
+from .evaluation import evaluator
+from .mechanism import mode_of, read_mechanism
 from .settings import stored_legs, stored_roles
 from .skin import fingerprint, read_skin, worn_meshes
 from .state import in_present_state
@@ -30,6 +28,14 @@ def read_rig(
     `roles` and `legs` default to what is stored on it. The slow part is shared between calls,
     and between copies of a character, for as long as bones and meshes stay the same.
     """
+    rig, read = measure_rig(armature, roles, legs)
+    return in_present_state(rig, armature, read)
+
+
+def measure_rig(
+    armature: bpy.types.Object, roles: Mapping[str, str] | None = None, legs: str | None = None
+) -> tuple[Rig, Armature]:
+    """The rig in model space, with every channel that it may hold idle, and its bones."""
     if armature.type != "ARMATURE":
         raise InputError(f"'{armature.name}' is no armature. Pick the character's armature.")
     if armature.mode == "EDIT":
@@ -44,6 +50,7 @@ def read_rig(
     legs = (legs or stored_legs(armature)).lower()
     read, meshes = read_armature(armature), worn_meshes(armature)
     skeleton = read.skeleton
+    is_probed = any(b.constraints for b in skeleton.bones) and not is_generated(skeleton.bones)
     key = (
         skeleton.bones,
         *(
@@ -53,12 +60,13 @@ def read_rig(
         *(fingerprint(mesh, armature) for mesh in meshes),
         tuple(sorted(roles.items())),
         legs,
+        mode_of(armature) if is_probed else None,
     )
     if (rig := _cache.get(key)) is None:
         _cache[key] = rig = _build(armature, read, meshes, roles, legs)
         if len(_cache) > _MOST_CACHED:
             del _cache[next(iter(_cache))]
-    return in_present_state(rig, armature, read)
+    return rig, read
 
 
 def clear_cache() -> None:
@@ -75,20 +83,12 @@ def _build(
 ) -> Rig:
     skin = read_skin(obj, read, meshes)
     with contextlib.ExitStack() as stack:
-        evaluate = None
-        if is_generated(read.skeleton.bones):
-            copy, evaluated = stack.enter_context(scratch_copy(obj))
-            if obj.data.pose_position == "REST":
-                stack.callback(setattr, obj.data, "pose_position", "REST")
-                obj.data.pose_position = "POSE"
-
-            def evaluate(channels: Channels) -> tuple[Floats, Floats]:
-                set_pose(copy, channels)
-                posed = read.space.axes @ matrices(evaluated().pose.bones, "matrix")[read.order, :3]
-                sizes = np.linalg.norm(posed[..., :3], axis=1, keepdims=True)
-                return posed[..., 3] * read.space.scale, posed[..., :3] / np.maximum(sizes, 1e-12)
-
+        evaluate = mechanism = None
+        if any(bone.constraints for bone in read.skeleton.bones):
+            evaluate, evaluated = stack.enter_context(evaluator(obj, read))
+            if not is_generated(read.skeleton.bones):
+                mechanism = read_mechanism(obj, evaluated(), read.skeleton, evaluate)
         try:
-            return build_rig(read.skeleton, skin, roles, legs, evaluate)
+            return build_rig(read.skeleton, skin, roles, legs, evaluate, mechanism)
         except InputError as error:
             raise InputError(*(f"{obj.name}: {problem}" for problem in error.problems)) from None

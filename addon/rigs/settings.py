@@ -6,10 +6,14 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...core.errors import InputError, suggest
-from ...core.rig.roles import LONGEST_CHAIN, ROLES
+from ...core.rig.roles import CONTROL_JOBS, LONGEST_CHAIN, ROLES
 
 VERSION = 1
-PICKABLE = (*ROLES, *(f"{part}.{n}" for part in ("spine", "neck") for n in range(LONGEST_CHAIN)))
+PICKABLE = (
+    *ROLES,
+    *(f"{part}.{n}" for part in ("spine", "neck") for n in range(LONGEST_CHAIN)),
+    *CONTROL_JOBS,
+)
 LEFT_OUT = "-"
 """Stands for an optional role that the user has taken away. Empty means automatic."""
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}

@@ -1,7 +1,9 @@
 """Read the meshes that an armature moves, at rest."""
 
 import zlib
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -17,6 +19,29 @@ _FEW = 2500
 """A mesh with no more vertices than this is read whole."""
 _LEAST_WEIGHT = 0.1
 _SHAPING = {"MIRROR", "SUBSURF", "MULTIRES", "MASK", "SOLIDIFY", "ARRAY", "LATTICE", "SKIN"}
+_indexed: dict[bpy.types.Object, list[bpy.types.Object]] = {}
+
+
+@contextmanager
+def indexed_meshes(objects: Iterable[bpy.types.Object]) -> Iterator[None]:
+    """Find the meshes of these objects' armatures once, among them, and not on every call.
+
+    Searching the file for each of many characters takes time with the square of their number.
+    """
+    found = defaultdict(list)
+    for mesh in (obj for obj in objects if obj.type == "MESH"):
+        link, holders = mesh, set()
+        while link is not None:
+            holders |= {link.parent, *(m.object for m in link.modifiers if m.type == "ARMATURE")}
+            link = link.parent
+        for holder in holders - {None}:
+            found[holder].append(mesh)
+    _indexed.update(found)
+    try:
+        yield
+    finally:
+        for holder in found:
+            _indexed.pop(holder, None)
 
 
 def character_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -24,7 +49,7 @@ def character_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     widgets = {bone.custom_shape for bone in armature.pose.bones}
     return [
         obj
-        for obj in bpy.data.objects
+        for obj in _indexed.get(armature, bpy.data.objects)
         if obj.type == "MESH" and obj not in widgets and _belongs(obj, armature)
     ]
 
@@ -156,7 +181,7 @@ def _thinned(vertices: Floats, up: Floats, cell: float) -> Ints:
 
 
 def _weights(mesh: bpy.types.Mesh, kept: Ints, bones: list[int]) -> tuple[Ints, set[int]]:
-    """The strongest bone of each kept vertex, and every bone that has a say."""
+    """The strongest bone of each kept vertex, and every bone with real weight."""
     vertices, owners, moving = mesh.vertices, [], set()
     for index in kept.tolist():
         most, owner = 0.0, NO_BONE

@@ -7,17 +7,21 @@ import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
 from ...core.arrays import Floats
+from ...core.math.vectors import Z, across, length, unit
 from ...core.rig import Channel, Rig
 from ...core.rig.channels import AT_REST, rotation_property
-from ...core.rig.rotations import Z, across, length, unit
 from ...models.units import metres_per_unit
 from ..keys import actions_of, data_path, fcurves, is_ours
 from ..keys.actions import strip_actions
-from ..keys.memory import earlier_values, get_value
+from ..keys.overwritten import earlier_values, get_value
 from .bones import Armature, floats
 
 _GIANT = 10
 """Metres."""
+_SAME_VALUE = 1e-5
+"""A channel this near its wanted value needs no key."""
+_NOTICED_SKEW = 1e-3
+"""A scale more uneven than this share gets a warning."""
 
 
 def in_present_state(rig: Rig, obj: bpy.types.Object, read: Armature) -> Rig:
@@ -54,7 +58,9 @@ def _idle(rig: Rig, obj: bpy.types.Object, read: Armature) -> dict[Channel, floa
             return float(present[channel.property][index[channel.bone]][channel.component])
         return float(get_value(obj, data_path(channel)))
 
-    needed = keyed | {data_path(c) for c, held in wanted.items() if abs(value(c) - held) > 1e-5}
+    needed = keyed | {
+        data_path(c) for c, held in wanted.items() if abs(value(c) - held) > _SAME_VALUE
+    }
     idle = {channel: held for channel, held in wanted.items() if data_path(channel) in needed}
     for name in ("location", rotation_property(obj.rotation_mode), "scale"):
         if name in keyed:
@@ -79,7 +85,7 @@ def _as_posed(rig: Rig, obj: bpy.types.Object, read: Armature) -> Rig:
     if rig.frame[2, 2] > 0.9 and abs(moved[2] - middle[2]) < rig.body.leg:
         return rig
     if (turn @ rig.frame[2])[2] < 0.7:
-        # It stands neither way, so it gets up where its feet are.
+        # Upright neither at rest nor as posed: stand it on Z = 0 at its feet.
         return replace(rig, ground=np.array([*rig.ground[:2], 0.0]))
     left = unit(across(turn @ rig.frame[0], Z))
     ground = moved - Z * length(middle - rig.ground)
@@ -111,7 +117,7 @@ def _warnings(rig: Rig, obj: bpy.types.Object, read: Armature) -> list[str]:
             f"The character is {height:.0f} m tall, and will move like a giant. If it was modelled "
             "in centimetres, scale it by 0.01 or set the scene's unit scale to 0.01."
         )
-    if read.space.skew > 1e-3:
+    if read.space.skew > _NOTICED_SKEW:
         warnings.append("The scale is slightly uneven, so feet may slide. Apply the scale.")
     if obj.data.pose_position == "REST":
         warnings.append("The armature shows its rest position. Switch it to Pose Position.")

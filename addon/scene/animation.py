@@ -24,6 +24,32 @@ def may_move(obj: bpy.types.Object) -> bool:
     return any(_placing_curves(link) or _is_indirect(link) for link in _influences(obj))
 
 
+def changes_shape(obj: bpy.types.Object) -> bool:
+    """Whether shape keys, a modifier or a keyed scale deform a mesh over time."""
+    keys, animation = obj.data.shape_keys, obj.animation_data
+    curves = [*animation.drivers] if animation else []
+    curves += fcurves(animation.action) if animation and animation.action else []
+    return bool(
+        (keys and keys.animation_data)
+        or any(curve.data_path.startswith("modifiers") for curve in curves)
+        or any(map(_deforms_over_time, obj.modifiers))
+        or any(_is_scaling(curve) for link in _parents(obj) for curve in _placing_curves(link))
+    )
+
+
+def _deforms_over_time(modifier: bpy.types.Modifier) -> bool:
+    if modifier.type in {"HOOK", "LATTICE", "CURVE"}:
+        return bool(modifier.show_viewport and modifier.object and may_move(modifier.object))
+    return modifier.show_viewport and modifier.type in {"WAVE", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
+
+
+def _is_scaling(curve: bpy.types.FCurve) -> bool:
+    if not curve.data_path.endswith("scale") or not curve.keyframe_points:
+        return False
+    values = [point.co.y for point in curve.keyframe_points]
+    return bool(np.ptp(values) > 1e-2 * np.abs(values).max())
+
+
 def last_key(objects: Collection[bpy.types.Object], at_least: int) -> int:
     """The frame of the last key that moves any of some objects, if that is later."""
     ends = [at_least]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -95,7 +95,7 @@ def _digest(parts: Iterable[Any]) -> bytes:
     return total.digest()
 
 
-def mesh_of(pieces: Iterable[Piece]) -> TreeMesh:
+def mesh_of(pieces: Sequence[Piece]) -> TreeMesh:
     """One ground of some pieces: the very same object for as long as they stay the same."""
     alike: dict[bytes, list[Piece]] = defaultdict(list)
     for piece in pieces:
@@ -108,6 +108,7 @@ def mesh_of(pieces: Iterable[Piece]) -> TreeMesh:
     mesh = _meshes.get(digest)
     if mesh is None:
         mesh = _meshes[digest] = TreeMesh.of_copies(list(groups.values()))
+    mesh.parts = [(piece.owner.name, Copies(piece.shape, piece.matrices)) for piece in pieces]
     return mesh
 
 

@@ -6,10 +6,29 @@ from dataclasses import dataclass, field
 
 import bpy
 
-from ...core.beats import Follow, LookAt, Touch, TurnTo
+from ...core.beats import (
+    Close,
+    Follow,
+    HandOver,
+    LookAt,
+    Meet,
+    MoveTo,
+    Open,
+    PickUp,
+    ShakeHands,
+    Sit,
+    Touch,
+    TurnTo,
+    Wait,
+)
 from ...core.errors import suggest
 from ...core.shot import Shot
+from ..keys import is_editable
+from .belonging import armatures_of
+from .props import door_kind
 
+AIMING = (Follow, HandOver, LookAt, Meet, MoveTo, ShakeHands, TurnTo, Wait)
+"""The beats whose `object` is where something is, or a character, rather than a surface."""
 _WITH_FACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
@@ -22,7 +41,7 @@ class Named:
     surfaces: dict[str, set[bpy.types.Object]] = field(default_factory=dict)
     curves: dict[str, bpy.types.Object] = field(default_factory=dict)
     tracks: dict[str, bpy.types.Object] = field(default_factory=dict)
-    looked_at: dict[str, bpy.types.Object] = field(default_factory=dict)
+    props: dict[str, bpy.types.Object] = field(default_factory=dict)
     followed: set[bpy.types.Object] = field(default_factory=set)
     """What is gone along or after, and so is not in the way."""
     singled_out: set[bpy.types.Object] = field(default_factory=set)
@@ -41,11 +60,51 @@ class Named:
         for name in (*shot.touchable, *touched):
             if members := self._members(name, "The surface to touch"):
                 self.surfaces[name] = members
+        for name in (b.object for b in shot.beats if isinstance(b, Sit) and b.object):
+            if members := self._members(name, "The seat"):
+                self.surfaces[name] = members.union(*(obj.children_recursive for obj in members))
         for beat in shot.beats:
-            if isinstance(beat, Follow | LookAt | TurnTo) and beat.object:
+            if isinstance(beat, AIMING) and beat.object:
                 self._add_object(beat.object, isinstance(beat, Follow))
-            if isinstance(beat, LookAt) and beat.object and beat.object in self.tracks:
-                self.looked_at[beat.object] = self.tracks[beat.object]
+            elif isinstance(beat, PickUp | Open | Close) and beat.object:
+                self._add_prop(beat.object)
+
+    def add_doors(self) -> None:
+        """Look up the objects that are marked as doors."""
+        for obj in self.scene.objects:
+            if door_kind(obj) and obj.visible_get():
+                self._add_prop(obj.name)
+
+    def _add_prop(self, name: str) -> None:
+        obj = self.scene.objects.get(name)
+        if obj is None:
+            hint = suggest(name, self.scene.objects.keys())
+            self.problems.append(f"A beat names '{name}', which is no object in the scene. {hint}")
+        elif armature := next(armatures_of(obj), None):
+            self.problems.append(
+                f"'{name}' goes with the armature '{armature.name}', so it cannot be picked up or "
+                "opened. Name a plain object, or clear its parent."
+            )
+        elif not is_editable(obj):
+            self.problems.append(
+                f"'{name}' is linked from another file, so its keys could not be saved. Select it "
+                "and use Object > Library Override > Make."
+            )
+        elif obj.rigid_body and obj.rigid_body.type == "ACTIVE" and not obj.rigid_body.kinematic:
+            self.problems.append(
+                f"'{name}' is moved by physics, which would ignore its keys. Tick Animated in its "
+                "Rigid Body settings."
+            )
+        else:
+            self.props[name] = obj
+
+    def prop_parts(self) -> dict[bpy.types.Object, str]:
+        """The name of the prop that each object is, or is a child of."""
+        parts: dict[bpy.types.Object, str] = {}
+        # A prop that stands on another has fewer children, and so comes last.
+        for obj in sorted(self.props.values(), key=lambda obj: -len(obj.children_recursive)):
+            parts |= dict.fromkeys([obj, *obj.children_recursive], obj.name)
+        return parts
 
     def _add_object(self, name: str, followed: bool) -> None:
         obj = self.scene.objects.get(name)
@@ -80,6 +139,7 @@ class Named:
         A collection counts only if all of it is hidden: else its hidden objects are left out.
         """
         wanted = {*self.singled_out, *self.curves.values(), *self.tracks.values()}
+        wanted.update(self.props.values())
         for members in (*self.ground.values(), *self.surfaces.values()):
             solid = (obj for obj in members if obj.type in _WITH_FACES or obj.is_instancer)
             if not any(obj.visible_get(view_layer=layer) for obj in solid):

@@ -1,6 +1,7 @@
 """Everything that some shots need from a scene."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,13 +13,15 @@ from ...core.shot import Shot
 from ...core.stage import Stage
 from ...core.terrain.ground import Plane, Surface
 from ...models.units import metres_per_unit
+from ..keys.prop_moves import prop_action
 from .animation import last_key, may_move, read_places
 from .belonging import armatures_of, cutters, widgets
 from .curves import read_curve
 from .geometry import Piece, keep, mesh_of, read_pieces
-from .heads import find_heads, read_faces
 from .movers import carriers, split_movers
 from .names import Named, revealed
+from .props import baked_props, read_prop
+from .targets import aimed_at_cast, with_targets
 
 _LEVEL = Plane()
 
@@ -29,20 +32,25 @@ def read_stage(
     ground: Sequence[str] | None = None,
     shots: Iterable[Shot] = (),
     frames: tuple[int, int] | None = None,
+    *,
+    cast: Container[bpy.types.Object] = (),
 ) -> Stage:
     """Read the set, and the curves, tracks and surfaces that the shots name.
 
     `ground` names objects or collections; by default it is all that is visible and belongs to no
     armature. `frames` are the first and the least last one; by default the scene's. The grounds
-    that come back are the same objects, with their indexes, until their geometry changes.
+    that come back are the same objects, with their indexes, until their geometry changes. The
+    bodies of a `cast` get no tracks, as those come from solving it.
     """
     named = Named(scene)
     named.add_ground(ground or ())
     for shot in shots:
-        named.add_shot(shot)
+        named.add_shot(aimed_at_cast(scene, shot, cast))
+    named.add_doors()
+    named.props |= {obj.name: obj for obj in baked_props(scene)}
+    named.tracks = {name: obj for name, obj in named.tracks.items() if obj not in cast}
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     with revealed(scene, layer, named.hidden(layer)):
-        heads = find_heads(named.looked_at)
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             graph = bpy.context.evaluated_depsgraph_get()
         choice = _Choice(named, characters)
@@ -52,10 +60,18 @@ def read_stage(
         if named.problems:
             raise InputError(*dict.fromkeys(named.problems))
         first, last = frames or (scene.frame_start, scene.frame_end)
-        tracked = [*named.tracks.values(), *named.curves.values()]
-        now, places = _places(scene, graph, pieces, tracked, (first, last))
-        faces = read_faces(scene, graph, heads, (first, last))
-    walked = [piece for piece in pieces if choice.is_ground(piece.owner, piece.source)]
+        rigged = {name: obj for name, obj in named.tracks.items() if any(armatures_of(obj))}
+        plain = {name: obj for name, obj in named.tracks.items() if name not in rigged}
+        tracked = [*plain.values(), *named.curves.values()]
+        props, solved = {}, {obj.name for obj in characters}
+        for name, obj in named.props.items():
+            if own := [piece for piece in pieces if choice.props.get(piece.owner) == name]:
+                solid = any(choice.is_ground(piece.owner, piece.source) for piece in own)
+                prop = read_prop(scene, graph, obj, own, (first, last), solved)
+                props[name] = replace(prop, solid=solid)
+        fixed = [piece for piece in pieces if piece.owner not in choice.props]
+        now, places = _places(scene, graph, fixed, tracked, (first, last))
+    walked = [piece for piece in fixed if choice.is_ground(piece.owner, piece.source)]
     still, movers = split_movers(walked, now, places)
     stage = Stage(
         ground=mesh_of(still) if walked else _LEVEL,
@@ -63,16 +79,17 @@ def read_stage(
         first_frame=first,
         unit_scale=metres_per_unit(scene),
         curves={n: _as_first_placed(curves[n], o, now, places) for n, o in named.curves.items()},
-        tracks={n: places.get(o, now[o][None])[:, :3, 3].copy() for n, o in named.tracks.items()},
+        tracks={n: places.get(o, now[o][None])[:, :3, 3].copy() for n, o in plain.items()},
         surfaces={
             name: _at_first_frame(_within(pieces, members), now, places)
             for name, members in named.surfaces.items()
         },
         movers=tuple(movers),
-        heads=faces,
+        props=props,
     )
-    keep(pieces, [stage.ground, *stage.surfaces.values(), *(mover.ground for mover in movers)])
-    return stage
+    loose = [*(mover.ground for mover in movers), *(prop.mesh for prop in props.values())]
+    keep(pieces, [stage.ground, *stage.surfaces.values(), *loose])
+    return with_targets(stage, scene, rigged, last)
 
 
 class _Choice:
@@ -82,11 +99,12 @@ class _Choice:
         self._named, self._characters = named, set(characters)
         self._ground = set().union(*named.ground.values())
         self._touched = set().union(*named.surfaces.values())
+        self.props = named.prop_parts()
         self._tools = widgets() | cutters(named.scene.objects) | named.followed
         self._verdicts: dict[Any, bool] = {}
 
     def wants(self, owner: bpy.types.Object, source: bpy.types.Object) -> bool:
-        return owner in self._touched or self.is_ground(owner, source)
+        return owner in self._touched or owner in self.props or self.is_ground(owner, source)
 
     def is_ground(self, owner: bpy.types.Object, source: bpy.types.Object) -> bool:
         if self._ground and owner not in self._ground:
@@ -104,15 +122,23 @@ class _Choice:
     def check(self, pieces: Sequence[Piece]) -> None:
         """Note each name that turned out to have no faces."""
         walked = {piece.owner for piece in pieces if self.is_ground(piece.owner, piece.source)}
-        self._named.problems += [
-            f"Ground '{name}' has no faces other than a character's. Name the set's meshes."
-            for name, members in self._named.ground.items()
-            if walked.isdisjoint(members)
-        ] + [
-            f"The surface to touch '{name}' has no faces. Name a mesh."
-            for name, members in self._named.surfaces.items()
-            if not _within(pieces, members)
-        ]
+        self._named.problems += (
+            [
+                f"Ground '{name}' has no faces other than a character's. Name the set's meshes."
+                for name, members in self._named.ground.items()
+                if walked.isdisjoint(members)
+            ]
+            + [
+                f"The surface to touch '{name}' has no faces. Name a mesh."
+                for name, members in self._named.surfaces.items()
+                if not _within(pieces, members)
+            ]
+            + [
+                f"'{name}' has no faces to take hold of. Name a mesh, or the parent of some."
+                for name, obj in self._named.props.items()
+                if not prop_action(obj) and all(self.props.get(one.owner) != name for one in pieces)
+            ]
+        )
 
 
 def _within(pieces: Sequence[Piece], members: Collection[Any]) -> list[Piece]:

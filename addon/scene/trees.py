@@ -36,7 +36,8 @@ class TreeMesh(TriangleMesh):
     def _first_hits(
         self, box: Floats, origins: Floats, directions: Floats, near: Floats, far: Floats
     ) -> tuple[Ints, Floats] | None:
-        level = max(math.frexp(float((box[1] - box[0])[:2].max()) / self._extent)[1], -20)
+        level = math.frexp(float((box[1] - box[0])[:2].max()) / self._extent)[1]
+        level = min(max(level, -20), 0)
         while level < 0 and self._count(self._key(box, level + 1)) <= ROOMY:
             level += 1
         key = self._key(box, level)

@@ -4,8 +4,21 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import live, overlay, rig_readings, words
-from .operators import beats, character, clicks, drive, jobs, modal, rig, styles
+from . import live, overlay, rig_readings, style_pictures, timeline, translations
+from .operators import (
+    beats,
+    character,
+    clicks,
+    direct,
+    doors,
+    drive,
+    jobs,
+    modal,
+    rig,
+    style_fitting,
+    styles,
+    timing,
+)
 from .panels import beats as beat_panels
 from .panels import character as character_panels
 from .panels import rig as rig_panels
@@ -14,7 +27,7 @@ from .settings import fields, groups
 
 _WITH_CLASSES = (
     groups, character, beats, styles, jobs, clicks, drive, rig, character_panels, style_panels,
-    beat_panels, rig_panels,
+    beat_panels, rig_panels, style_fitting, doors, timing, direct,
 )  # fmt: skip
 _enabled = ExitStack()
 
@@ -28,10 +41,11 @@ def register() -> None:
         for name, group in groups.OWNERS.items():
             getattr(bpy.types, name).gaitsmith = fields.pointer(group, "Gaitsmith")
             partial.callback(delattr, getattr(bpy.types, name), "gaitsmith")
-        for module in (words, live, overlay, modal):
+        for module in (translations, live, overlay, modal, timeline, timing):
             module.register()
             partial.callback(module.unregister)
         partial.callback(rig_readings.unregister)
+        partial.callback(style_pictures.unregister)
         _enabled.push(partial.pop_all())
 
 

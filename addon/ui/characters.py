@@ -10,7 +10,7 @@ import bpy
 
 from ...core.errors import InputError
 from .settings.groups import VERSION
-from .words import rpt_
+from .translations import rpt_
 
 _shown: dict[int, tuple[str, int]] = {}
 """The name and uid of the armature last shown, by scene."""
@@ -84,3 +84,11 @@ def current_character(context: bpy.types.Context) -> bpy.types.Object | None:
 
 def forget_shown() -> None:
     _shown.clear()
+
+
+def select_only(context: bpy.types.Context, armature: bpy.types.Object) -> None:
+    context.view_layer.update()
+    for obj in context.view_layer.objects.selected[:]:
+        obj.select_set(False)
+    armature.select_set(True)
+    context.view_layer.objects.active = armature

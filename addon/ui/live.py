@@ -13,8 +13,9 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.errors import InputError
-from ..keys import is_editable
 from . import characters, solving, trace
+from .solving import is_free, is_live
+from .wording import beat_at_fault
 
 QUIET = 0.12
 """Seconds without an edit before a bake. Slow shots wait longer, up to a second."""
@@ -44,18 +45,20 @@ class _State:
 state = _State()
 
 
-def is_live(armature: bpy.types.Object) -> bool:
-    usable = is_editable(armature) and not characters.is_newer(armature)
-    return bool(usable and armature.gaitsmith.live)
-
-
 def after_edit(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
     """Bake at once if live, so that an operator's undo step holds its result too."""
     armature.update_tag()
-    if is_live(armature) and _is_free(armature) and _is_directed(armature):
+    if is_live(armature) and is_free(armature) and _is_directed(armature):
         with suppress(InputError):  # The sidebar shows it.
             solving.bake(scene, armature, always=False)
     redraw()
+
+
+def select_fault(armature: bpy.types.Object, error: InputError) -> None:
+    """Show the keys of the beat that an error names."""
+    index = beat_at_fault(error)
+    if index is not None and index < len(armature.gaitsmith.beats):
+        armature.gaitsmith.active_beat = index
 
 
 def redraw() -> None:
@@ -69,14 +72,9 @@ def _is_directed(armature: bpy.types.Object) -> bool:
     return bool(armature.gaitsmith.beats or trace.baked_action(armature))
 
 
-def _is_free(armature: bpy.types.Object) -> bool:
-    tweaking = armature.animation_data and armature.animation_data.use_tweak_mode
-    return armature.mode != "EDIT" and not tweaking
-
-
 def _is_wanted(scene: bpy.types.Scene, armature: bpy.types.Object) -> bool:
     uid = armature.session_uid
-    if not (is_live(armature) and _is_free(armature) and _is_directed(armature)):
+    if not (is_live(armature) and is_free(armature) and _is_directed(armature)):
         return False
     if solving.description(scene, armature) != solving.attempted.get(uid):
         return True
@@ -85,7 +83,7 @@ def _is_wanted(scene: bpy.types.Scene, armature: bpy.types.Object) -> bool:
 
 
 def update_next(scene: bpy.types.Scene) -> bool:
-    """Bake one character that is out of date. False if there was none."""
+    """Bake one character that is out of date, and those it acts with. False if there was none."""
     cast = characters.characters_in(scene) if not characters.is_newer(scene) else []
     if state.set_changed:
         state.set_changed = False
@@ -95,10 +93,15 @@ def update_next(scene: bpy.types.Scene) -> bool:
         return False
     state.stale.discard(armature.session_uid)
     started = time.perf_counter()
-    state.deaf = True
+    state.deaf, solved = True, set[int]()
     try:
-        with suppress(InputError):  # The sidebar shows it.
-            solving.bake(scene, armature, always=False)
+        had_failed = armature.session_uid in solving.problems
+        try:
+            solving.bake(scene, armature, always=False, solved=solved)
+        except InputError as error:  # The sidebar shows it.
+            if not had_failed:
+                select_fault(armature, error)
+        state.stale -= solved
         bpy.context.view_layer.update()
     finally:
         state.deaf, state.cost = False, time.perf_counter() - started

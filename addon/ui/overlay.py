@@ -18,7 +18,7 @@ from .characters import current_character
 from .picking import on_screen
 from .settings import beats, fields
 from .trace import Trace, trace_of
-from .words import iface_
+from .translations import iface_
 
 Colour: TypeAlias = tuple[float, float, float, float]
 
@@ -37,6 +37,8 @@ _CELL = 4
 """Pixels."""
 _MOST_DOTS = 2000
 _handlers: list[Any] = []
+stroke: list[Any] = []
+"""The points of a path that is being drawn."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ def drawing_of(armature: bpy.types.Object) -> Drawing:
         drawing.labels.append(Label(nearest, iface_("Gets this far"), PROBLEM, raised=True))
     if trace := trace_of(armature):
         _add_trace(drawing, trace, {pin.step for pin in settings.pins})
+    if stroke:
+        drawing.lines[BEAT].append(_segments(np.array(stroke)))
     for index, owner, name in beats.points_of(settings):
         colour = ACTIVE if index == settings.active_beat else BEAT
         drawing.dots.append((fields.typed_point(getattr(owner, name)), colour))

@@ -1,13 +1,14 @@
 """From the mouse to the scene: rays, the surface clicked, and the handle under the pointer."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import bpy
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
 from ..scene import belongs_to_character
+from .characters import armature_of
 
 _GRAB_PIXELS = 14
 _MOST_SKINS = 64
@@ -17,10 +18,16 @@ _STEEPEST_FLOOR = 0.6
 UP = Vector((0, 0, 1))
 
 
-def cast(
-    context: bpy.types.Context, origin: Vector, direction: Vector
-) -> tuple[Vector, Vector] | None:
-    """The first point of the set along a ray, and its normal on the ray's side."""
+class Hit(NamedTuple):
+    object: bpy.types.Object
+    point: Vector
+    normal: Vector
+    """On the ray's side."""
+
+
+def _first_hit(
+    context: bpy.types.Context, origin: Vector, direction: Vector, skips: Callable[[Any], bool]
+) -> Hit | None:
     depsgraph = context.evaluated_depsgraph_get()
     for _ in range(_MOST_SKINS):
         found, point, normal, _face, obj, _matrix = context.scene.ray_cast(
@@ -28,10 +35,30 @@ def cast(
         )
         if not found:
             break
-        if not belongs_to_character(obj):
-            return point, -normal if normal.dot(direction) > 0 else normal
+        if not skips(obj):
+            return Hit(obj.original, point, -normal if normal.dot(direction) > 0 else normal)
         origin = point + direction * max(1e-4, 1e-6 * point.length)
     return None
+
+
+def hit_under(context: bpy.types.Context, mouse: Vector, armature: bpy.types.Object) -> Hit | None:
+    """What is under the pointer, looking through one character."""
+    return _first_hit(
+        context, *_ray(context, mouse), lambda obj: armature_of(obj.original) == armature
+    )
+
+
+def cast(
+    context: bpy.types.Context, origin: Vector, direction: Vector
+) -> tuple[Vector, Vector] | None:
+    """The first point of the set along a ray, and its normal on the ray's side."""
+    hit = _first_hit(context, origin, direction, belongs_to_character)
+    return hit and (hit.point, hit.normal)
+
+
+def ui_scale() -> float:
+    """Without a window, Blender gives zero."""
+    return float(bpy.context.preferences.system.ui_scale or 1.0)
 
 
 def mouse_of(context: bpy.types.Context, event: bpy.types.Event) -> Vector:
@@ -82,7 +109,7 @@ def on_screen(context: bpy.types.Context, point: Any) -> Vector | None:
 
 def nearest(context: bpy.types.Context, mouse: Vector, points: Sequence[Any]) -> int | None:
     """The index of the point within reach of the pointer, if there is one."""
-    reach = _GRAB_PIXELS * context.preferences.system.ui_scale
+    reach = _GRAB_PIXELS * ui_scale()
     places = ((index, on_screen(context, point)) for index, point in enumerate(points))
     distances = {index: (place - mouse).length for index, place in places if place}
     closest = min(distances, key=distances.__getitem__, default=None)

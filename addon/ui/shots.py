@@ -7,17 +7,19 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Point
+from ...core.beats import Play
 from ...core.checks import check_shot
 from ...core.errors import InputError, suggest
-from ...core.jobs.job import MOST_SEED, Keying
+from ...core.jobs.job import MOST_SEED, Keying, is_clip_file
 from ...core.parameters import CONTROLS, check_controls, check_parameters
 from ...core.rig import Rig
-from ...core.shot import Pin, Shot
+from ...core.shot import Lock, Pin, Shot
+from ..capture.styles import with_styles
 from ..rigs import read_rig
 from .characters import is_character, settings_of
 from .settings import beats, fields, keyframes, styles
 from .settings.groups import VERSION
-from .words import rpt_
+from .translations import rpt_
 
 __all__ = [
     "described", "is_character", "read_ground", "read_keying", "read_shot", "set_up",
@@ -48,7 +50,8 @@ def described(armature: bpy.types.Object, position: Point, heading: float) -> Sh
     """As `read_shot`, given where the model stands."""
     settings = settings_of(armature)
     keyed = keyframes.read_keyframes(armature, bpy.context.scene)
-    from_file = styles.departures(styles.style_values(settings)) if settings.style_values else {}
+    is_parameters = settings.style_values and not settings.style_text
+    from_file = styles.departures(styles.style_values(settings)) if is_parameters else {}
     controls = {name: fields.typed(getattr(settings.controls, name)) for name in CONTROLS}
     own_heading = fields.read_number(settings, "heading")
     # A keyed property holds the current frame's value, which is no part of the shot.
@@ -56,7 +59,7 @@ def described(armature: bpy.types.Object, position: Point, heading: float) -> Sh
         beats=tuple(map(beats.read_beat, settings.beats)),
         position=fields.read_point(settings, "position") or position,
         heading=heading if own_heading is None else own_heading,
-        preset=None if settings.style_values else settings.style or None,
+        preset=None if is_parameters else settings.style_text or settings.style or None,
         parameters={
             name: value
             for name, value in (from_file | styles.changes(settings)).items()
@@ -73,6 +76,13 @@ def described(armature: bpy.types.Object, position: Point, heading: float) -> Sh
             for pin in settings.pins
         ),
         touchable=tuple(_names(settings.touchable)),
+        give_way=settings.give_way,
+        locks=tuple(
+            Lock(number, fields.typed(item.approved))
+            for number, item in enumerate(settings.beats, 1)
+            if item.locked
+        ),
+        take_off=settings.take_off,
     )
 
 
@@ -80,10 +90,19 @@ def shot_problems(shot: Shot) -> list[str]:
     """Why a shot cannot be put into this file's sidebar."""
     if problems := check_shot(shot):
         return problems
+    try:
+        with_styles(shot)
+    except InputError as error:
+        return list(error.problems)
     if shot.seed > MOST_SEED:
         return [rpt_("The seed is too large. Give one up to {most}.").format(most=MOST_SEED)]
     named = [*shot.touchable, *(name for beat in shot.beats for name in beats.objects_named(beat))]
-    return missing(named)
+    text, actions = rpt_("There is no action '{name}'."), bpy.data.actions.keys()
+    return missing(named) + [
+        f"{text.format(name=beat.clip)} {suggest(beat.clip, actions)}"
+        for beat in shot.beats
+        if isinstance(beat, Play) and not is_clip_file(beat.clip) and beat.clip not in actions
+    ]
 
 
 def missing(names: Iterable[str]) -> list[str]:
@@ -101,10 +120,13 @@ def write_shot(armature: bpy.types.Object, shot: Shot) -> None:
     if problems := shot_problems(shot):
         raise InputError(*problems)
     set_up(armature)
-    settings = armature.gaitsmith
+    settings, shot = armature.gaitsmith, with_styles(shot)
     settings.beats.clear()
     for beat in shot.beats:
         beats.append_beat(settings.beats, beat)
+    for lock in shot.locks:
+        item = settings.beats[lock.beat - 1]
+        item.locked, item.approved = True, lock.frames
     settings.active_beat = max(len(shot.beats) - 1, 0)
     keyframes.write_keyframes(armature, shot.keyframes)
     styles.set_style(settings, shot.preset)
@@ -128,7 +150,8 @@ def _write_start(armature: bpy.types.Object, shot: Shot) -> None:
     in_place = np.allclose(shot.position, position, rtol=1e-6, atol=1e-6)
     fields.write(settings, "position", None if in_place else shot.position)
     fields.write(settings, "heading", None if abs(shot.heading - heading) < 1e-4 else shot.heading)
-    settings.seed = shot.seed
+    settings.seed, settings.give_way = shot.seed, shot.give_way
+    settings.take_off = shot.take_off
     settings.in_stride, settings.speed_scale = shot.in_stride, shot.speed_scale
     fields.write(settings, "body_scale", shot.body_scale)
 

@@ -1,7 +1,7 @@
 """What the overlay shows of a bake. It is kept on the action, so it is saved and undone with it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,8 @@ from ..keys import actions_of, own_action
 _PROPERTY = "gaitsmith_trace"
 _VERSION = 1
 _MOST_PATH_POINTS = 2000
+_LEG_TO_SOLE = 3.3
+"""An adult's leg over the length of its foot, the only size that a trace has."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +41,35 @@ class Trace:
     """(beats, 6): the frames on which each starts and ends, and then the root and the heading."""
     last_frame: int
     warnings: list[str]
+    notes: list[str] = field(default_factory=list)
+    """Those of the warnings that say where keys of the user's went."""
+    moments: list[float] = field(default_factory=list)
+    """The frame of each beat's contact or end."""
+    falls: list[float] = field(default_factory=list)
+    """The frame on which each footprint is made."""
+    kinds: list[str] = field(default_factory=list)
+    """Each beat's `do`."""
+    directed: str = ""
+    """A digest of the beats alone."""
+
+    @property
+    def leg(self) -> float:
+        """A guess at the length of its leg."""
+        return _LEG_TO_SOLE * sum(self.sole[:2])
+
+    def roots(self, first_frame: int) -> Floats:
+        """(frames, 3): the path, with a row for each frame."""
+        count, known = max(self.last_frame - first_frame + 1, 1), np.arange(len(self.path))
+        if count == len(self.path):
+            return self.path
+        rows = np.linspace(0, len(self.path) - 1, count)
+        return np.stack([np.interp(rows, known, axis) for axis in self.path.T], axis=1)
 
 
 _WIDTHS = {"path": 3, "steps": 7, "touches": 3, "beats": 6}
 
 
-def store(action: bpy.types.Action, motion: Motion, warnings: list[str], **digests: str) -> None:
+def store(action: bpy.types.Action, motion: Motion, warnings: list[str], **extras: Any) -> None:
     root, body = motion.pose.root, motion.pose.body
     spans = np.reshape(motion.beat_frames, (-1, 2))
     ends = np.searchsorted(motion.frames, spans[:, 1]).clip(max=len(root) - 1)
@@ -57,9 +82,16 @@ def store(action: bpy.types.Action, motion: Motion, warnings: list[str], **diges
         "beats": np.column_stack([spans, root[ends], np.degrees(motion.pose.heading[ends])]),
     }
     table = {name: np.round(values, 5).tolist() for name, values in arrays.items()}
-    table |= digests | {"sides": [step.side for step in motion.footprints]}
+    table |= extras | {"sides": [step.side for step in motion.footprints]}
     table |= {"version": _VERSION, "last_frame": int(motion.frames[-1]), "warnings": warnings}
     action[_PROPERTY] = json.dumps(table)
+
+
+def set_warnings(armature: bpy.types.Object, warnings: list[str]) -> None:
+    """Replace the warnings of a character's trace, if they have changed."""
+    action, trace = baked_action(armature), trace_of(armature)
+    if action and trace and trace.warnings != warnings:
+        action[_PROPERTY] = json.dumps(json.loads(action[_PROPERTY]) | {"warnings": warnings})
 
 
 def baked_action(armature: bpy.types.Object) -> bpy.types.Action | None:
@@ -82,7 +114,7 @@ def remove_trace(armature: bpy.types.Object) -> None:
             del action[_PROPERTY]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _parse(text: str) -> Trace | None:
     table = json.loads(text)
     if table.pop("version") != _VERSION:

@@ -8,14 +8,15 @@ import numpy as np
 
 from ..arrays import Floats, Mask, Point
 from ..body import SIDES
-from ..motion.limb import solve_limb
-from ..motion.signals import ease
+from ..math.interpolation import smoothstep
+from ..math.rotations import about
+from ..math.two_bone_ik import two_bone_ik
+from ..math.vectors import Z
 from ..pose import Pose
-from ..rig.rotations import Z, about
 
 
-class Cue(NamedTuple):
-    """Something that a game may answer with a sound or dust."""
+class ClipEvent(NamedTuple):
+    """An animation event, such as a footstep, for a game to play a sound or an effect on."""
 
     frame: float
     kind: Literal["footstep", "foot_up", "liftoff", "land"]
@@ -27,14 +28,14 @@ class Clip:
     """Scene units, Z up. It starts above the origin, facing -Y. Frames count from zero."""
 
     pose: Pose
-    """As its root sees it: the root is still."""
+    """Relative to the root, so in place."""
     root: Floats
     """(frames, 3)"""
     heading: Floats
     """(frames,) radians."""
     loop: bool = False
     """The last frame is the first again."""
-    cues: tuple[Cue, ...] = ()
+    events: tuple[ClipEvent, ...] = ()
     speed: float = 0.0
     """m/s over the ground: of a start or stop, that of the loop which it joins."""
     direction: float | None = None
@@ -82,60 +83,69 @@ class Clip:
     def closed(self) -> "Clip":
         """A loop, with what little gap there was spread over the whole cycle."""
         shares = np.linspace(0, 1, self.frames + 1)
-        return replace(self._drawn(-1, self.pose, shares, [shares, shares]), loop=True)
+        return replace(self._blended(-1, self.pose, shares, [shares, shares]), loop=True)
 
     def starting_as(self, other: "Clip", frames: float) -> "Clip":
         """Begin in another clip's first pose, and leave it over some frames.
 
         A foot that begins in the air makes its change before it lands.
         """
-        firsts = (next((cue for cue in self.cues if cue.side == side), None) for side in SIDES)
+        firsts = (
+            next((event for event in self.events if event.side == side), None) for side in SIDES
+        )
         aloft = (c.frame if c and c.kind == "footstep" and c.frame >= 1 else frames for c in firsts)
         feet = [self._fade(min(span, frames))[::-1] for span in aloft]
-        return self._drawn(0, other.pose, self._fade(frames)[::-1], feet)
+        return self._blended(0, other.pose, self._fade(frames)[::-1], feet)
 
     def ending_as(self, other: "Clip", frames: float) -> "Clip":
-        """End in another clip's first pose. A foot that ends in the air changes once it lifts."""
-        lasts = (next((cue for cue in self.cues[::-1] if cue.side == side), None) for side in SIDES)
-        aloft = (self.frames - c.frame if c and c.kind == "foot_up" else frames for c in lasts)
-        feet = [self._fade(min(span, frames)) for span in aloft]
-        return self._drawn(-1, other.pose, self._fade(frames), feet)
+        """End in another clip's first pose. Each foot makes its change in its last swing."""
+        feet = []
+        for side in SIDES:
+            events = [event for event in self.events if event.side == side]
+            if events and events[-1].kind == "foot_up":
+                feet.append(self._fade(min(self.frames - events[-1].frame, frames)))
+            elif len(events) > 1:
+                lift, landing = (event.frame for event in events[-2:])
+                feet.append(smoothstep(np.arange(self.frames + 1), lift, landing))
+            else:
+                feet.append(self._fade(frames))
+        return self._blended(-1, other.pose, self._fade(frames), feet)
 
     def _fade(self, frames: float) -> Floats:
         span = min(max(frames, 1), self.frames)
-        return np.asarray(ease(np.arange(self.frames + 1), self.frames - span, self.frames))
+        return np.asarray(smoothstep(np.arange(self.frames + 1), self.frames - span, self.frames))
 
-    def _drawn(self, frame: int, target: Pose, shares: Floats, feet: list[Floats]) -> "Clip":
+    def _blended(self, frame: int, target: Pose, shares: Floats, feet: list[Floats]) -> "Clip":
         """Add shares of the difference between one frame and the first of `target`."""
 
-        def drawn(own: Floats, wanted: Floats, by: Floats = shares) -> Floats:
+        def blended(own: Floats, wanted: Floats, by: Floats = shares) -> Floats:
             return np.asarray(own + np.multiply.outer(by, wanted[0] - own[frame]))
 
         own, by_side = self.pose, dict(zip(SIDES, feet, strict=True))
         by_role = {f"{part}.{side}": by_side[side] for part in ("foot", "toe") for side in SIDES}
         turns = [
-            drawn(own.rotation(role), target.rotation(role), by_role.get(role, shares))
+            blended(own.rotation(role), target.rotation(role), by_role.get(role, shares))
             for role in own.body.roles
         ]
         left, _, right = np.linalg.svd(np.stack(turns, axis=1))
         pose = replace(
             own,
-            hips=drawn(own.hips, target.hips),
+            hips=blended(own.hips, target.hips),
             rotations=left @ right,
-            finger_curl=drawn(own.finger_curl, target.finger_curl),
+            finger_curl=blended(own.finger_curl, target.finger_curl),
         )
         places, wanted = own.positions(), target.positions()
         for side, by in by_side.items():
-            ankles = drawn(places[f"foot.{side}"], wanted[f"foot.{side}"], by)
-            _reach(pose, side, ankles, shares % 1 > 0)
+            ankles = blended(places[f"foot.{side}"], wanted[f"foot.{side}"], by)
+            _reach(pose, side, ankles, (shares + by > 0) & (shares < 1))
         return replace(self, pose=pose)
 
 
 def _reach(pose: Pose, side: str, ankles: Floats, frames: Mask) -> None:
     """Bend a leg to its ankle on some frames: blended rotations alone would let a foot slide."""
     body, (thigh, shin, foot) = pose.body, (f"{part}.{side}" for part in ("thigh", "shin", "foot"))
-    way = (ankles - pose.positions()[thigh])[frames] / body.leg
+    movement = (ankles - pose.positions()[thigh])[frames] / body.leg
     lengths = body.length(thigh, shin) / body.leg, body.length(shin, foot) / body.leg
-    turns = solve_limb(way, pose.rotation(thigh)[frames, :, 0], lengths, 1)
+    turns = two_bone_ik(movement, pose.rotation(thigh)[frames, :, 0], lengths, 1)
     for role, turn in zip((thigh, shin), turns, strict=True):
         pose.rotation(role)[frames] = turn

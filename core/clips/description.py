@@ -22,9 +22,11 @@ def describe(
     clips: ClipSet, made: Mapping[str, Clip], unit_scale: float, engine: str, root: str | None
 ) -> str:
     """JSON in metres, seconds and degrees."""
+    imported = ENGINES[engine].imported_names({name: clip.loop for name, clip in made.items()})
     described = {
         name: {
-            "animation": ENGINES[engine].clip_name(name, clip.loop),
+            "animation": imported[name],
+            "name_in_file": ENGINES[engine].clip_name(name, clip.loop),
             "do": clips.clips[name].do,
             "gait": clips.clips[name].gait,
             **_figures(clip, clips.fps, unit_scale),
@@ -47,12 +49,12 @@ def _figures(clip: Clip, fps: float, unit_scale: float) -> dict[str, Any]:
     left, back, up = (clip.root[-1] - clip.root[0]) * unit_scale
     events = [
         {
-            "kind": cue.kind,
-            "side": cue.side,
-            "time": _rounded(cue.frame / fps),
-            "phase": round(cue.frame / clip.frames, 4),
+            "kind": event.kind,
+            "side": event.side,
+            "time": _rounded(event.frame / fps),
+            "phase": round(event.frame / clip.frames, 4),
         }
-        for cue in clip.cues
+        for event in clip.events
     ]
     return {
         "loop": clip.loop,

@@ -43,7 +43,7 @@ def read_set(path: Path = DEFAULT_SET) -> ClipSet:
     }
     keys = read_table(document, place, readers, ("version", "clips"))
     if not place.problems and not keys["clips"]:
-        place.complain('There are no clips. Under [clips], add one like idle = { do = "stand" }.')
+        place.report('There are no clips. Under [clips], add one like idle = { do = "stand" }.')
     place.raise_problems()
     style = Shot(**{name: keys.pop(name) for name in _STYLE if name in keys})
     del keys["version"]
@@ -99,7 +99,7 @@ def _named(reader: Reader) -> Callable[[Any, Place], dict[str, Any]]:
         for typed, item in value.items():
             name = place.read(_name, typed)
             if name and folded(name) in taken:
-                place.complain(f"{shown(name)} is given twice, spelt another way. Rename one.")
+                place.report(f"{shown(name)} is given twice, spelt another way. Rename one.")
             elif name:
                 taken.add(folded(name))
                 found[name] = place.at(name).read(reader, item)

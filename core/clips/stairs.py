@@ -6,18 +6,17 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..motion.gait import gait_over
-from ..motion.performance import Performance
-from ..motion.signals import RATE
-from ..motion.survey import SPACING, survey
+from ..math.filters import RATE
+from ..motion.environment.ground_profile import SPACING, ground_profile
+from ..motion.planner import Planner
 from .clip import Clip
+from .clip_solver import ClipSolver, cycle, left_landings
 from .spec import ClipSpec
-from .studio import Studio, cycle, left_landings
 
 _RISE, _TREAD = 0.17, 0.28
 """Metres, for the reference body."""
 _RISES, _TREADS, _CADENCES = (0.06, 0.3), (0.18, 0.55), (0.7, 3.2)
-"""What it climbs one stair to a step: metres, and steps a second."""
+"""Limits of climbing one stair to a step: metres, and steps a second."""
 _STAIRS = 20
 
 
@@ -40,23 +39,23 @@ class _Flight:
         return np.full(len(origins), np.inf), np.zeros((len(origins), 3))
 
 
-def stairs(studio: Studio, spec: ClipSpec) -> Clip:
+def stairs(solver: ClipSolver, spec: ClipSpec) -> Clip:
     """Two stairs. Whole frames move the speed a little or, if that was asked for, the tread."""
-    space, stage, sign = studio.space, studio.stage, 1 if spec.do == "stairs_up" else -1
+    space, stage, sign = solver.space, solver.stage, 1 if spec.do == "stairs_up" else -1
     rise = spec.rise or round(_RISE * space.size, 3)
     tread = spec.tread or round(_TREAD * space.size, 3)
     _check({"rise": (rise, _RISES, space.size), "tread": (tread, _TREADS, space.size)})
-    speed = spec.speed or space.real_speed(_surveyed(_on(studio, sign * rise, tread), tread)[0])
+    speed = spec.speed or space.real_speed(_measured(_on(solver, sign * rise, tread), tread)[0])
     _check({"speed": (speed, _CADENCES, space.real_speed(tread / space.size))})
     frames = max(round(2 * tread / speed * stage.fps), 4)
     if spec.speed:
         tread = speed * frames / stage.fps / 2
     speed = 2 * tread * stage.fps / frames
-    performance, period = _on(studio, sign * rise, tread), studio.period(frames)
-    _climb(performance, sign, tread, period)
-    start = next(down for down in left_landings(performance) if down > period * _STAIRS / 5)
+    planner, period = _on(solver, sign * rise, tread), solver.period(frames)
+    _climb(planner, sign, tread, period)
+    start = next(down for down in left_landings(planner) if down > period * _STAIRS / 5)
     stride = np.array([0, -2 * tread, 2 * sign * rise]) / stage.unit_scale
-    clip = cycle(performance, start + np.linspace(0, period, frames + 1), stride).closed()
+    clip = cycle(planner, start + np.linspace(0, period, frames + 1), stride).closed()
     return replace(clip, speed=speed, direction=0.0, facts={"rise": rise, "tread": tread})
 
 
@@ -71,33 +70,35 @@ def _check(sizes: dict[str, tuple[float, tuple[float, float], float]]) -> None:
         raise InputError(*problems)
 
 
-def _on(studio: Studio, rise: float, tread: float) -> Performance:
-    flight = _Flight(rise / studio.stage.unit_scale, tread / studio.stage.unit_scale)
-    return replace(studio, stage=replace(studio.stage, ground=flight)).performance()
+def _on(solver: ClipSolver, rise: float, tread: float) -> Planner:
+    flight = _Flight(rise / solver.stage.unit_scale, tread / solver.stage.unit_scale)
+    return replace(solver, stage=replace(solver.stage, ground=flight)).planner()
 
 
-def _surveyed(performance: Performance, tread: float) -> tuple[float, float]:
+def _measured(planner: Planner, tread: float) -> tuple[float, float]:
     """In the solver's units: the speed that it takes the flight at, and where one ankle goes."""
-    actor = performance.actor
-    going = tread / actor.space.size
+    context, timeline = planner.context, planner.timeline
+    going = tread / context.space.size
     line = -1j * np.arange(0, _STAIRS * going, SPACING)
-    found = survey(actor.world.floor(0), actor.body, line, 0.0, {})
+    found = ground_profile(timeline.base.ground(0), context.body, line, 0.0, {})
     holds = np.array(found.footholds[2:-2]) * SPACING
     return float(found.stair_speed.min()), float(np.mean(holds - going * np.arange(len(holds))))
 
 
-def _climb(performance: Performance, sign: int, tread: float, period: float) -> None:
-    """Write the travel directly: a surveyed way meets each tread a centimetre early or late."""
-    actor, track = performance.actor, performance.actor.track
-    going, hold = tread / actor.space.size, _surveyed(performance, tread)[1]
+def _climb(planner: Planner, sign: int, tread: float, period: float) -> None:
+    """Write the travel directly: a probed path meets each tread a centimetre early or late."""
+    context, timeline, trajectory = planner.context, planner.timeline, planner.timeline.trajectory
+    going, hold = tread / context.space.size, _measured(planner, tread)[1]
     pace = 2 * going / period
     ahead = pace * np.arange(1, round(_STAIRS * period / 2))
-    flight = actor.world.stage.ground
+    flight = context.stage.ground
     assert isinstance(flight, _Flight)
-    floor = flight.level(-ahead * actor.space.units) / actor.space.units
-    track.extend(-1j * ahead, floor, 0.0, climb=sign)
-    first = hold % going + actor.tuning.at(0).ankle_back
-    track.footholds += ((first + going * np.arange(_STAIRS - 1)) / pace).tolist()
-    performance.now = track.now
-    middle = track.now // 2
-    actor.tempo = 2 * RATE / period / float(gait_over(actor, middle - 40, middle + 40).cadence[40])
+    floor = flight.level(-ahead * context.space.units) / context.space.units
+    trajectory.extend(-1j * ahead, floor, 0.0, climb=sign)
+    first = hold % going + timeline.parameters.at(0).ankle_back
+    trajectory.footholds += ((first + going * np.arange(_STAIRS - 1)) / pace).tolist()
+    planner.now = trajectory.now
+    middle = trajectory.now // 2
+    timeline.cadence_scale = (
+        2 * RATE / period / float(planner.gait(middle - 40, middle + 40).cadence[40])
+    )

@@ -9,29 +9,32 @@ import numpy as np
 from ..arrays import Floats
 from ..beats import MoveTo
 from ..errors import InputError
-from ..motion.gait import gait_over
-from ..motion.signals import RATE
+from ..math.filters import RATE
+from ..motion.data.gait import Gait
+from ..styles.profile import profile_change
 from .clip import Clip
+from .clip_solver import ClipSolver, cut, cycle, left_landings, onward, up_to
 from .spec import GaitSpec
 from .standing import JOIN, STIRRING, rest, stand
-from .studio import Studio, cut, cycle, left_landings, onward, up_to
 
 _STEADYING = 200
-"""Ticks at one speed after which nothing remembers the start, or foresees the stop."""
+"""Ticks at one speed after which neither the start nor the stop affects the gait."""
 _CRUISE = 3 * _STEADYING
+_STOPPING = 2
+"""Strides that are added for the steps that share the way to a stop."""
 _FASTEST_WALK, _FASTEST = 2.4, 12.0
 """m/s of the reference body. Past the first, a gait that should walk breaks into a run."""
 _LONGEST_STEP = 1.35
-"""How much longer than it would like a clip may step, to keep time with its family."""
+"""The most by which a stride may be lengthened, to last as long as the other clips of its gait."""
 _HURRY = 1.08
-"""How much a family may quicken its steps, so that more of its clips last equally long."""
+"""The most by which a gait's cadence may rise, so that more of its clips last equally long."""
 _FEWEST_FRAMES = 4
 _BRAKING = (0.15, 0.25, 0.35, 0.45, 0.55, 0.65)
 """Shares of a stride into a stop at which it may begin to brake."""
 
 
 @dataclass(frozen=True)
-class Way:
+class Movement:
     """How a clip travels."""
 
     gait: GaitSpec
@@ -48,7 +51,7 @@ class Way:
 
 
 @dataclass(frozen=True)
-class Metre:
+class StrideTiming:
     """The timing of a stride."""
 
     frames: int
@@ -57,166 +60,208 @@ class Metre:
     """The ticks that it is solved in."""
     duty: float | None
     """The share of a stride that a foot is down; None leaves it to the solver."""
+    uneven: tuple[float, float] | None = None
+    """By how much the left foot's step time and duty exceed their means, as in a limp."""
 
 
-def usual_speed(studio: Studio, gait: GaitSpec) -> float:
+def usual_speed(solver: ClipSolver, gait: GaitSpec) -> float:
     """The gait's own m/s, or else the style's at this body's size."""
-    params = studio.params
+    params = solver.params
     upright = params.run_speed if gait.run else params.walk_speed
     speed = upright + (min(upright, params.crouch_max_speed) - upright) * gait.crouch
-    return gait.speed or round(studio.space.real_speed(speed), 2)
+    return gait.speed or round(solver.space.real_speed(speed), 2)
 
 
-def breaks_into_run(studio: Studio, way: Way) -> bool:
+def breaks_into_run(solver: ClipSolver, movement: Movement) -> bool:
     """Whether it was meant to walk, and is too fast for legs of this length to do so."""
-    return not way.gait.run and studio.space.speed(way.speed) > _FASTEST_WALK
+    return not movement.gait.run and solver.space.speed(movement.speed) > _FASTEST_WALK
 
 
-def metres_for(studio: Studio, family: Sequence[Way]) -> dict[Way, Metre]:
+def timings_for(solver: ClipSolver, family: Sequence[Movement]) -> dict[Movement, StrideTiming]:
     """The timing of the clip that goes most nearly forward, for all that can step as far.
 
     Any other takes a shorter stride, with its contacts at the same shares of it.
     """
-    lead = min(family, key=lambda way: way.unit[1])
-    usual = {way: _stride_frames(studio, way) for way in family}
+    lead = min(family, key=lambda movement: movement.unit[1])
+    usual = {movement: _stride_frames(solver, movement) for movement in family}
 
-    def following(frames: int) -> dict[Way, Metre]:
-        shared = _fitted(studio, lead, frames, None)
+    def following(frames: int) -> dict[Movement, StrideTiming]:
+        shared = _fitted(solver, lead, frames, None, None)
         wanted = {
-            way: shared.frames if shared.frames <= own * _LONGEST_STEP else own
-            for way, own in usual.items()
+            movement: shared.frames if shared.frames <= own * _LONGEST_STEP else own
+            for movement, own in usual.items()
         }
-        return {way: _fitted(studio, way, wanted[way], shared.duty) for way in family}
+        return {
+            movement: _fitted(solver, movement, wanted[movement], shared.duty, shared.uneven)
+            for movement in family
+        }
 
-    metres = following(usual[lead])
-    near = [one.frames for one in metres.values() if one.frames * _HURRY >= metres[lead].frames]
-    return metres if min(near) == metres[lead].frames else following(min(near))
+    timings = following(usual[lead])
+    near = [one.frames for one in timings.values() if one.frames * _HURRY >= timings[lead].frames]
+    return timings if min(near) == timings[lead].frames else following(min(near))
 
 
-def _stride_frames(studio: Studio, way: Way) -> int:
-    return max(round(2 * RATE / _Trip(studio, way).steady()[0] / studio.frame), _FEWEST_FRAMES)
+def _stride_frames(solver: ClipSolver, movement: Movement) -> int:
+    return max(
+        round(2 * RATE / _StraightRun(solver, movement).steady()[0] / solver.frame), _FEWEST_FRAMES
+    )
 
 
-def _fitted(studio: Studio, way: Way, longest: int, duty: float | None) -> Metre:
+def _fitted(
+    solver: ClipSolver,
+    movement: Movement,
+    longest: int,
+    duty: float | None,
+    uneven: tuple[float, float] | None,
+) -> StrideTiming:
     """A step that the legs cannot reach is cut short by the solver, and would miss its frame."""
+    uneven = uneven or _StraightRun(solver, movement).unevenness()
     for frames in range(longest, max(longest // 2, _FEWEST_FRAMES - 1), -max(longest // 20, 1)):
         # Feet lift on whole ticks, as they land on them, or else as soon after one as can be.
-        period, share = studio.period(frames), duty
+        period, share = solver.period(frames), duty
         if share is None:
-            usual = _Trip(studio, way, Metre(frames, period, None)).steady()[1]
+            usual = _StraightRun(solver, movement, StrideTiming(frames, period, None)).steady()[1]
             share = (round(usual * period) + 1e-3) / period
         elif share * period % 1 > 0.01:
             period = min((share * ticks % 1, ticks) for ticks in (period - 2, period, period + 2))[
                 1
             ]
-        if _Trip(studio, way, metre := Metre(frames, period, share)).keeps_time():
-            return metre
+        if _StraightRun(
+            solver, movement, timing := StrideTiming(frames, period, share, uneven)
+        ).is_on_time():
+            return timing
     raise InputError(
-        f"No stride of whole frames at {studio.stage.fps:g} fps suits its speeds. Raise the fps, "
+        f"No stride of whole frames at {solver.stage.fps:g} fps suits its speeds. Raise the fps, "
         "or give clips of very different speeds a gait each."
     )
 
 
-def move(studio: Studio, way: Way, metre: Metre) -> Clip:
+def move(solver: ClipSolver, movement: Movement, timing: StrideTiming) -> Clip:
     """One stride, from a landing of the left foot to the next."""
-    trip = _Trip(studio, way, metre)
-    trip.land_on_ticks()
-    start = trip.landing_after(trip.cruising + _STEADYING)
-    length = way.speed * metre.frames / studio.stage.fps / studio.stage.unit_scale
-    ticks = start + np.linspace(0, trip.period, metre.frames + 1)
-    clip = cycle(trip.performance, ticks, way.unit * length).closed()
-    return replace(clip, speed=way.speed, direction=way.direction)
+    run = _StraightRun(solver, movement, timing)
+    run.land_on_ticks()
+    start = run.landing_after(run.cruising + _STEADYING)
+    length = movement.speed * timing.frames / solver.stage.fps / solver.stage.unit_scale
+    ticks = start + np.linspace(0, run.period, timing.frames + 1)
+    clip = cycle(run.planner, ticks, movement.unit * length).closed()
+    return replace(clip, speed=movement.speed, direction=movement.direction)
 
 
-def start(studio: Studio, way: Way, metre: Metre) -> Clip:
+def start(solver: ClipSolver, movement: Movement, timing: StrideTiming) -> Clip:
     """From the idle's first pose to the loop's."""
-    trip, loop = _Trip(studio, way, metre), move(studio, way, metre)
-    end = trip.landing_after(trip.cruising + JOIN / 2)
-    clip = cut(trip.performance, up_to(trip.ready, end, trip.period / metre.frames))
-    clip = clip.starting_as(stand(studio, way.gait.crouch), STIRRING / studio.frame)
-    clip = clip.ending_as(loop, JOIN / studio.frame)
-    return replace(clip, speed=way.speed, direction=way.direction)
+    run, loop = _StraightRun(solver, movement, timing), move(solver, movement, timing)
+    end = run.landing_after(run.cruising + JOIN / 2)
+    clip = cut(run.planner, up_to(run.ready, end, run.period / timing.frames))
+    clip = clip.starting_as(stand(solver, movement.gait.crouch), STIRRING / solver.frame)
+    clip = clip.ending_as(loop, JOIN / solver.frame)
+    return replace(clip, speed=movement.speed, direction=movement.direction)
 
 
-def stop(studio: Studio, way: Way, metre: Metre) -> Clip:
+def stop(solver: ClipSolver, movement: Movement, timing: StrideTiming) -> Clip:
     """From the loop's first pose to the idle's."""
-    trip, loop = _Trip(studio, way, metre), move(studio, way, metre)
-    landing, period = trip.landing_after(trip.cruising + _STEADYING), trip.period
+    run, loop = _StraightRun(solver, movement, timing), move(solver, movement, timing)
+    landing, period = run.landing_after(run.cruising + _STEADYING), run.period
 
     def braking_after(share: float) -> Clip:
         """Going a little further brings the braking to a share of a stride after a landing."""
-        longer = _Trip(studio, way, metre, (landing + share * period - trip.braking) % period)
+        longer = _StraightRun(
+            solver, movement, timing, (landing + share * period - run.braking) % period
+        )
         begin = longer.landing_after(longer.braking - (share + 0.5) * period)
-        ticks = onward(begin, longer.performance.finish, period / metre.frames)
-        return cut(longer.performance, ticks)
+        ticks = onward(begin, longer.planner.finish, period / timing.frames)
+        return cut(longer.planner, ticks)
 
     # Steps are altered well ahead of a stop, and least where the stride happens to fit it.
     clip = min(map(braking_after, _BRAKING), key=loop.distance_to)
-    clip = clip.starting_as(loop, JOIN / studio.frame)
-    clip = clip.ending_as(stand(studio, way.gait.crouch), JOIN / studio.frame)
-    return replace(clip, speed=way.speed, direction=way.direction)
+    clip = clip.starting_as(loop, JOIN / solver.frame)
+    clip = clip.ending_as(stand(solver, movement.gait.crouch), JOIN / solver.frame)
+    return replace(clip, speed=movement.speed, direction=movement.direction)
 
 
-class _Trip:
+class _StraightRun:
     """From rest along a straight line to rest, with a long stretch at an even speed."""
 
-    def __init__(self, studio: Studio, way: Way, metre: Metre | None = None, longer: float = 0):
-        space, params = studio.space, studio.params
-        speed = space.speed(way.speed)
+    def __init__(
+        self,
+        solver: ClipSolver,
+        movement: Movement,
+        timing: StrideTiming | None = None,
+        longer: float = 0,
+    ):
+        space, params = solver.space, solver.params
+        speed = space.speed(movement.speed)
         if speed > _FASTEST:
             raise InputError(
-                f"{way.speed:g} m/s is too fast for legs of this length. Use at most "
+                f"{movement.speed:g} m/s is too fast for legs of this length. Use at most "
                 f"{space.real_speed(_FASTEST):.3g}, or check the model's scale."
             )
-        self.period = metre.period if metre else 0
-        """Ticks in a stride, where it has a metre."""
-        speed *= metre.frames * studio.frame / self.period if metre else 1
-        self.performance = performance = studio.performance(**_manner(studio, way, speed))
-        self.ready = rest(performance, way.gait.crouch)
+        self.period = timing.period if timing else 0
+        """Ticks in a stride, where it has a stride timing."""
+        speed *= timing.frames * solver.frame / self.period if timing else 1
+        self.planner = planner = solver.planner(**_gait_parameters(solver, movement, speed))
+        self.ready = rest(planner, movement.gait.crouch)
         changing = speed**2 / 2 * (1 / params.acceleration + 1 / params.deceleration)
-        length = changing + speed * ((_CRUISE + longer) / RATE + params.speed_easing)
-        x, y, _ = (way.unit * length * space.units).tolist()
-        facing = 0.0 if way.direction % 360 else None
+        cruise = _CRUISE + _STOPPING * self.period + longer
+        length = changing + speed * (cruise / RATE + params.speed_easing)
+        x, y, _ = (movement.unit * length * space.units).tolist()
+        facing = 0.0 if movement.direction % 360 else None
         real = space.real_speed(speed)
-        performance.play([MoveTo((x, y, 0.0), straight=True, speed=real, facing=facing)])
-        actor = performance.actor
-        speeds = np.abs(np.diff(actor.track.window(0, performance.now).place)) * RATE
+        planner.play([MoveTo((x, y, 0.0), straight=True, speed=real, facing=facing)])
+        timeline = planner.timeline
+        speeds = np.abs(np.diff(timeline.trajectory.window(0, planner.now).place)) * RATE
         self.cruising, self.braking = np.flatnonzero(speeds > 0.97 * speeds.max())[[0, -1]].tolist()
-        if metre:
-            actor.tempo = 2 * RATE / self.period / self.steady()[0]
-            actor.duty_shift = metre.duty - self.steady()[1] if metre.duty else 0.0
+        if timing:
+            timeline.cadence_scale = 2 * RATE / self.period / self.steady()[0]
+            timeline.duty_offset = timing.duty - self.steady()[1] if timing.duty else 0.0
+        if timing and timing.uneven and any(timing.uneven):
+            lacking = np.subtract(timing.uneven, self.unevenness()).tolist()
+            timeline.profile_offset = profile_change({
+                name: {"left": lack, "right": -lack}
+                for name, lack in zip(("step_time", "stance_offset"), lacking, strict=True)
+            })  # fmt: skip
 
     def steady(self) -> tuple[float, float]:
         """Its cadence and duty at full speed."""
+        gait = self._at_full_speed()
+        return float(gait.cadence[80]), float(gait.duty[:, 80].mean())
+
+    def unevenness(self) -> tuple[float, float]:
+        """As `StrideTiming.uneven`, at full speed."""
+        gait = self._at_full_speed()
+        step_time, duty = (np.diff(x[::-1, 80]) / 2 for x in (gait.shape["step_time"], gait.duty))
+        return step_time.item(), duty.item()
+
+    def _at_full_speed(self) -> Gait:
         middle = (self.cruising + self.braking) // 2
-        gait = gait_over(self.performance.actor, middle - 80, middle + 80)
-        return float(gait.cadence[80]), float(gait.duty[80])
+        return self.planner.gait(middle - 80, middle + 80)
 
     def land_on_ticks(self) -> None:
         """Shift the steps so that feet land on whole ticks. Between two, a landing is blurred."""
-        actor, tick = self.performance.actor, self.cruising + _STEADYING // 2
-        lead = gait_over(actor, tick - 80, tick + 80).lead[80]
-        actor.track.footholds.append(tick - 1e-6 + lead * self.period / 2)
+        tick = self.cruising + _STEADYING // 2
+        lead = self.planner.gait(tick - 80, tick + 80).lead[:, 80].mean()
+        self.planner.timeline.trajectory.footholds.append(tick - 1e-6 + lead * self.period / 2)
 
     def landing_after(self, tick: float) -> float:
         """Of the left foot."""
-        return next((down for down in left_landings(self.performance) if down > tick), math.inf)
+        return next((down for down in left_landings(self.planner) if down > tick), math.inf)
 
-    def keeps_time(self) -> bool:
-        """Whether both feet land and lift on the metre."""
-        first, duty = self.landing_after(self.cruising + _STEADYING), self.steady()[1]
-        steps = [one for one in self.performance.prints if one.down >= first][:3]
-        times = (np.array([(one.down, one.up) for one in steps]) - first) / self.period
-        wanted = np.add.outer([0, 0.5, 1], [0, duty])
+    def is_on_time(self) -> bool:
+        """Whether both feet land and lift as its timing says."""
+        first, gait = self.landing_after(self.cruising + _STEADYING), self._at_full_speed()
+        steps = [one for one in self.planner.timeline.footsteps if one.strike >= first][:3]
+        times = (np.array([(one.strike, one.toe_off) for one in steps]) - first) / self.period
+        # An uneven style, such as a limp, has its own share of the stride for each foot.
+        (left, right), landing = gait.duty[:, 80], gait.shape["step_time"][1, 80] / 2
+        wanted = np.array([(0, left), (landing, landing + right), (1, 1 + left)])
         return len(steps) == 3 and bool(np.abs(times - wanted).max() < 1e-4)
 
 
-def _manner(studio: Studio, way: Way, speed: float) -> dict[str, float]:
+def _gait_parameters(solver: ClipSolver, movement: Movement, speed: float) -> dict[str, float]:
     """Parameters that keep a brisk walk a walk and a slow run a run."""
-    if breaks_into_run(studio, way):
+    if breaks_into_run(solver, movement):
         return {}
-    params = studio.params
-    if way.gait.run:
+    params = solver.params
+    if movement.gait.run:
         start = min(params.run_start_speed, speed - params.run_transition)
     else:
         start = max(params.run_start_speed, speed)

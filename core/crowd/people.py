@@ -1,4 +1,4 @@
-"""Who each person is. It depends on the seed, their number and their roll, and on nobody else."""
+"""Each person's model, style and speed, from the seed, their number and their re-rolls alone."""
 
 import math
 import random
@@ -13,7 +13,7 @@ from ..stage import Stage
 from ..styles import load_style
 from .spec import Crowd
 
-_MANNER = {
+_CONTROL_SPREAD = {
     "tempo": 0.5,
     "lift": 0.6,
     "knees": 0.6,
@@ -24,13 +24,13 @@ _MANNER = {
 }
 """How far each plain control goes either way at the greatest variety."""
 _SPEED_SPREAD = 0.3
-_AMBLE = 0.9
+_CROWD_SPEED = 0.9
 """People who share a floor walk a little slower than they would alone."""
 T = TypeVar("T")
 
 
-class Dice:
-    """Draws that are the same in every version of Python, which only promises that of `random`."""
+class Rng:
+    """Seeded draws. They use only `random()`, whose sequence is the same in every Python."""
 
     def __init__(self, *key: object) -> None:
         self._random = random.Random(repr(key)).random
@@ -69,26 +69,26 @@ class Person:
 def model_of(crowd: Crowd, number: int, models: int) -> int:
     """Which model a person is a copy of. Each is used once before any is used again."""
     lap, place = divmod(number - 1, models)
-    dice = Dice(crowd.seed, "models", lap)
-    return sorted(range(models), key=lambda _: dice.between(0, 1))[place]
+    rng = Rng(crowd.seed, "models", lap)
+    return sorted(range(models), key=lambda _: rng.between(0, 1))[place]
 
 
 def person_of(crowd: Crowd, number: int, roll: int, body: Body, stage: Stage) -> Person:
-    dice = Dice(crowd.seed, "manner", number, roll)
-    preset = dice.choice(crowd.presets or [None])
+    rng = Rng(crowd.seed, "manner", number, roll)
+    preset = rng.choice(crowd.presets or [None])
     style = load_style(preset) if preset else {}
     size = body.leg / REFERENCE_LEG * stage.unit_scale
     walking, running = (
         (style.get(name) or PARAMETERS[name].default or 0.0) * math.sqrt(size)
         for name in ("walk_speed", "run_start_speed")
     )
-    haste = 1 + _SPEED_SPREAD * crowd.variety * dice.between(-1, 1)
+    haste = 1 + _SPEED_SPREAD * crowd.variety * rng.between(-1, 1)
     controls = {
-        name: round(min(max(reach * crowd.variety * dice.between(-1, 1), -1), 1), 2)
-        for name, reach in _MANNER.items()
+        name: round(min(max(reach * crowd.variety * rng.between(-1, 1), -1), 1), 2)
+        for name, reach in _CONTROL_SPREAD.items()
     }
-    shot = Shot(preset=preset, controls=controls, seed=dice.index(2**31), in_stride=True)
-    speed = (crowd.speed or _AMBLE * walking) * haste
+    shot = Shot(preset=preset, controls=controls, seed=rng.index(2**31), in_stride=True)
+    speed = (crowd.speed or _CROWD_SPEED * walking) * haste
     return Person(number, roll, body, shot, speed, running, size)
 
 

@@ -25,9 +25,9 @@ class Crowd:
     variety: float = 0.5
     """0 to 1: how far people differ in speed and manner."""
     pauses: float = 0.35
-    """The chance of stopping to look about on each errand."""
+    """The chance of stopping to look about on each route."""
     change_storey: float = 0.2
-    """The chance that an errand within the area leads to another storey."""
+    """The chance that a route within the area leads to another storey."""
     keep: str = "right"
     """The side that people keep to."""
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.space import flat
+from ..math.planar import to_planar
 from ..terrain.areas import floor_points, room_at
 from ..terrain.ground import Ground
 from ..terrain.mesh import TriangleMesh
@@ -28,7 +28,7 @@ def floors_in(ground: Ground, area: Area, walker: Walker) -> list[Floats]:
         floors = [floor_points(ground, area.middle, walker, low, high)]
     else:
         floors = _islands(ground, walker, np.array([low, high]))
-    floors = [floor[area.covers(flat(floor))] for floor in floors]
+    floors = [floor[area.covers(to_planar(floor))] for floor in floors]
     floors = [floor for floor in floors if len(floor)]
     if isinstance(ground, TriangleMesh):
         floors = [floor for floor in floors if not _is_solid(ground, floor, walker)] or floors

@@ -1,4 +1,4 @@
-"""Where everybody else is, and when."""
+"""The tracks of the agents that are already planned, for later ones to avoid."""
 
 import math
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..motion.signals import highest
-from ..motion.space import flat
-from .venue import Venue
+from ..math.filters import running_max
+from ..math.planar import to_planar
+from .environment import CrowdEnvironment
 
 STEP = 0.5
 """Seconds between the planner's choices."""
@@ -19,8 +19,8 @@ HEADROOM = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Presence:
-    """One body's course through the scene, in scene units."""
+class AgentTrack:
+    """One body's track through the scene, in scene units."""
 
     frames: Floats
     places: Floats
@@ -31,58 +31,58 @@ class Presence:
         """(frames, 3)."""
         return np.stack([np.interp(frames, self.frames, axis) for axis in self.places.T], axis=1)
 
-    def touches(self, other: "Presence", frames: Floats, units: float) -> Mask:
+    def touches(self, other: "AgentTrack", frames: Floats, units: float) -> Mask:
         """On which frames two bodies meet. `units` are in one of the planner's metres."""
         offsets = other.at(frames) - self.at(frames)
-        close = np.abs(flat(offsets)) < _TOUCHING * (other.radius + self.radius)
+        close = np.abs(to_planar(offsets)) < _TOUCHING * (other.radius + self.radius)
         return np.asarray(close & (np.abs(offsets[:, 2]) < HEADROOM * units))
 
 
 class Traffic:
-    """The courses that are settled, in the planner's space and at the ends of its steps."""
+    """The tracks that are settled, in the planner's space and at the ends of its steps."""
 
-    def __init__(self, venue: Venue) -> None:
-        self._venue = venue
-        first, last = venue.frames[[0, -1]]
-        self.steps = math.ceil((last - first) / venue.rate / STEP)
-        self.frames = first + np.arange(self.steps + 1) * STEP * venue.rate
-        self._presences: list[Presence | None] = []
+    def __init__(self, env: CrowdEnvironment) -> None:
+        self._env = env
+        first, last = env.frames[[0, -1]]
+        self.steps = math.ceil((last - first) / env.rate / STEP)
+        self.frames = first + np.arange(self.steps + 1) * STEP * env.rate
+        self._tracks: list[AgentTrack | None] = []
         self.places: Floats = np.zeros((self.steps + 1, 0), np.complex64)
         """(steps + 1, room for bodies) x + iy; NaN for nobody."""
         self.floors: Floats = np.zeros((self.steps + 1, 0), np.float32)
         self.radii: Floats = np.zeros(0, np.float32)
 
-    def add(self, presence: Presence) -> int:
-        """Settle a course, and return the slot that it is in."""
-        slot = len(self._presences)
+    def add(self, track: AgentTrack) -> int:
+        """Settle a track, and return the slot that it is in."""
+        slot = len(self._tracks)
         if slot == len(self.radii):
             more = ((0, 0), (0, slot // 2 + 8))
             self.places = np.pad(self.places, more, constant_values=np.nan)
             self.floors, self.radii = np.pad(self.floors, more), np.pad(self.radii, more[1])
-        self._presences.append(presence)
-        seen = np.isfinite(presence.places[:, 0])
+        self._tracks.append(track)
+        seen = np.isfinite(track.places[:, 0])
         if seen.any():
             # A step during which someone comes or goes counts as one in which they are there.
             rows = np.flatnonzero(seen)
-            nearest = np.rint(np.interp(self.frames, presence.frames[rows], np.arange(len(rows))))
-            points = self._venue.space.inward(presence.places[rows[nearest.astype(int)]])
-            there = highest(np.isfinite(presence.at(self.frames)[:, 0]), 1)
-            self.places[there, slot], self.floors[:, slot] = flat(points)[there], points[:, 2]
-            self.radii[slot] = presence.radius / self._venue.space.units
+            nearest = np.rint(np.interp(self.frames, track.frames[rows], np.arange(len(rows))))
+            points = self._env.space.inward(track.places[rows[nearest.astype(int)]])
+            there = running_max(np.isfinite(track.at(self.frames)[:, 0]), 1)
+            self.places[there, slot], self.floors[:, slot] = to_planar(points)[there], points[:, 2]
+            self.radii[slot] = track.radius / self._env.space.units
         return slot
 
     def remove(self, slot: int) -> None:
-        self._presences[slot], self.places[:, slot] = None, np.nan
+        self._tracks[slot], self.places[:, slot] = None, np.nan
 
-    def first_clash(self, presence: Presence) -> float | None:
-        """The first frame on which a course meets another."""
-        units, frames = self._venue.space.units, presence.frames
-        own = flat(self._venue.space.inward(presence.at(self.frames)))
+    def first_clash(self, track: AgentTrack) -> float | None:
+        """The first frame on which a track meets another."""
+        units, frames = self._env.space.units, track.frames
+        own = to_planar(self._env.space.inward(track.at(self.frames)))
         own = np.where(np.isnan(own), np.roll(own, 1), own)
         own = np.where(np.isnan(own), np.roll(own, -1), own)
         near = (np.abs(self.places - own[:, None]) < self.radii + 3).any(axis=0)
         clashes = np.zeros(len(frames), bool)
         for slot in np.flatnonzero(near):
-            if other := self._presences[slot]:
-                clashes |= presence.touches(other, frames, units)
+            if other := self._tracks[slot]:
+                clashes |= track.touches(other, frames, units)
         return float(frames[clashes.argmax()]) if clashes.any() else None

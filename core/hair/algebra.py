@@ -7,7 +7,7 @@ they are many. This layout serves both: each call runs over whole rows of strand
 import numpy as np
 
 from ..arrays import Floats
-from ..rig.rotations import to_quaternions
+from ..math.quaternions import to_quaternions
 
 TINY = 1e-12
 MANY = 8000

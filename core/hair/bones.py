@@ -11,7 +11,7 @@ from . import algebra as al
 from .chains import Chain
 from .options import HairOptions
 from .simulate import Work, portion, simulate
-from .track import Places, Track
+from .track import Track, Transforms
 
 _NO_LENGTH = 0.02
 """Of its chain's length. A bone that leads no further than this has no direction to swing."""
@@ -50,7 +50,7 @@ def swing_chains(
     rest: RestPose,
     chains: Sequence[Chain],
     changes: Mapping[int, Floats],
-    track_of: Callable[[Places], Track],
+    track_of: Callable[[Transforms], Track],
     options: HairOptions,
 ) -> Work[dict[int, Floats]]:
     """(4, frames) local rotations by bone.
@@ -59,7 +59,8 @@ def swing_chains(
     the armature itself under NO_BONE.
     """
     carriers = {
-        bone: Places.carried(np.zeros((1, 3)), change[:, None]) for bone, change in changes.items()
+        bone: Transforms.carried(np.zeros((1, 3)), change[:, None])
+        for bone, change in changes.items()
     }
     local: dict[int, Floats] = {}
     levels = 1 + max(chain.depth for chain in chains)
@@ -84,23 +85,26 @@ def swing_chains(
             if points is not None:
                 last = len(segments) - 1
                 shift = points[:, :, last, strand] - al.rotate(above, groom[:, last, strand, None])
-                carriers[chain.bones[-1]] = Places(shift[..., None], above[..., None])
+                carriers[chain.bones[-1]] = Transforms(shift[..., None], above[..., None])
     return local
 
 
 def _roots(
-    heads: Floats, parents: list[int], changes: Mapping[int, Floats], carriers: Mapping[int, Places]
-) -> Places:
+    heads: Floats,
+    parents: list[int],
+    changes: Mapping[int, Floats],
+    carriers: Mapping[int, Transforms],
+) -> Transforms:
     """Each chain's first joint, carried by an animated bone or by one that has been simulated."""
     places = []
     for head, parent in zip(heads.T, parents, strict=True):
         carrier = carriers[parent]
         if parent in changes:  # its matrices may scale as well
-            places.append(Places.carried(head[None], changes[parent][:, None]))
+            places.append(Transforms.carried(head[None], changes[parent][:, None]))
         else:
             moved = carrier.positions + al.rotate(carrier.turns, head[:, None, None])
-            places.append(Places(moved, carrier.turns))
-    return Places(
+            places.append(Transforms(moved, carrier.turns))
+    return Transforms(
         np.concatenate([each.positions for each in places], 2),
         np.concatenate([each.turns for each in places], 2),
     )

@@ -11,8 +11,8 @@ from ..arrays import Floats, Ints
 from . import algebra as al
 from .contact import Shapes
 from .options import HairOptions
-from .solver import Tick
-from .track import Colliders, Places, Track
+from .solver import Substep
+from .track import Colliders, Track, Transforms
 from .wind import Gusts
 
 SETTLING = 12.0
@@ -35,7 +35,7 @@ def _steps(track: Track, colliders: Colliders, options: HairOptions, length: flo
     return steps
 
 
-def shapes_at(colliders: Colliders, places: Places, origin: Floats, scale: float) -> Shapes:
+def shapes_at(colliders: Colliders, places: Transforms, origin: Floats, scale: float) -> Shapes:
     """The colliders standing still on the first frame of `places`, in metres from `origin`."""
     centre = places.positions[:, 0] * scale - origin
     axis = al.rotate(places.turns[:, 0], _UP[:, None])
@@ -65,7 +65,7 @@ class Clock:
         self._plane = colliders.plane
         self._windy = track.wind is not None or any(options.wind)
 
-    def start(self) -> Tick:
+    def start(self) -> Substep:
         """The first frame, as if everything had been travelling steadily towards it."""
         first = self._keys[:, 0]
         second = self._keys[:, min(1, self._track.count - 1)]
@@ -76,12 +76,12 @@ class Clock:
         before[:3] -= step[:, None]
         return next(self._ticks(np.stack((before, first), 1), np.zeros(1), SETTLING_STEP))
 
-    def settling(self) -> Iterator[Tick]:
+    def settling(self) -> Iterator[Substep]:
         """The pre-roll."""
         tick = replace(self.start(), calm=math.exp(-SETTLING * SETTLING_STEP))
         return iter([tick] * round(self._options.preroll / SETTLING_STEP))
 
-    def towards(self, frame: int) -> Iterator[Tick]:
+    def towards(self, frame: int) -> Iterator[Substep]:
         """The substeps from the frame before to `frame`."""
         keys, last = self._keys, self._track.count - 1
         start, end = keys[:, frame - 1], keys[:, frame]
@@ -93,7 +93,7 @@ class Clock:
         times = frame - 1 + np.arange(1, steps + 1) / steps
         return self._ticks(path, times, 1 / (self._track.fps * steps))
 
-    def _ticks(self, path: Floats, frames: Floats, seconds: float) -> Iterator[Tick]:
+    def _ticks(self, path: Floats, frames: Floats, seconds: float) -> Iterator[Substep]:
         """`path` is (7, 1 + ticks, things): positions and turns before and after each tick."""
         count = self._strands
         velocity = (np.diff(path[:3], axis=1) / seconds).astype(np.float32)
@@ -107,7 +107,7 @@ class Clock:
             motion = (velocity[:, i, count:], spin[:, i])
             shapes = Shapes(at[:, i, count:], axis[:, i], half, radius, self._plane, *motion)
             roots = (at[:, i, :count], turn[:, i + 1, :count], velocity[:, i, :count])
-            yield Tick(seconds, *roots, self._wind(frame), shapes)
+            yield Substep(seconds, *roots, self._wind(frame), shapes)
 
     def _wind(self, frame: float) -> Floats:
         if not self._windy:

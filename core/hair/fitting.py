@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Mask
+from ..math.vectors import across, length, unit
 from ..rig.roles import part_of
-from ..rig.rotations import across, length, unit
 from ..rig.skeleton import Skeleton, Skin
 
 FEWEST = 8

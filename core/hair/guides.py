@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from . import algebra as al
-from .simulate import Sway
+from .simulate import HairMotion
 
 MOST_POINTS = 32
 """Of a simulated strand. One with more is resampled, and keeps its detail as a follower does."""
@@ -146,7 +146,7 @@ def bind(groom: Groom, guides: Ints, rest: Floats) -> Binding:
     )
 
 
-def point_turns(sway: Sway, frame: int) -> Floats:
+def point_turns(sway: HairMotion, frame: int) -> Floats:
     """(4, points, guides) rotation at each point: between those of the segments that meet there."""
     turns = sway.turns[:, frame]
     root = np.zeros((4, 1, turns.shape[2]), np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from . import algebra as al
-from .track import Colliders, Places, Track
+from .track import Colliders, Track, Transforms
 
 WARM_UP = 2.0
 """Seconds of cycles that run before the one that is kept."""
@@ -19,13 +19,13 @@ def repeated(track: Track, colliders: Colliders) -> tuple[Track, Colliders, int]
     before = math.ceil(WARM_UP * track.fps / period)
     turn, shift = _cycle_change(track.roots)
 
-    def chain(places: Places) -> Places:
+    def chain(places: Transforms) -> Transforms:
         cycles = [places]
         for _ in range(before + 1):
             cycles.append(cycles[-1].moved(turn, shift))
         # Two frames of one more cycle give the kept one its end, and the right speed there.
         parts = [*(each.frames(slice(period)) for each in cycles[:-1]), cycles[-1].frames(slice(2))]
-        return Places(
+        return Transforms(
             np.concatenate([each.positions for each in parts], 1),
             np.concatenate([each.turns for each in parts], 1),
         )
@@ -47,7 +47,7 @@ def close(turns: Floats) -> None:
         turns[:, frame] = al.unit(al.multiply(part, turns[:, frame]))
 
 
-def _cycle_change(roots: Places) -> tuple[Floats, Floats]:
+def _cycle_change(roots: Transforms) -> tuple[Floats, Floats]:
     """The turn about the vertical, and the shift after it, that one cycle makes."""
     change = al.multiply(roots.turns[:, -1, 0], al.inverse(roots.turns[:, 0, 0]))
     turn = al.unit(np.array([change[0] + 1e-9, 0.0, 0.0, change[3]]))

@@ -14,7 +14,7 @@ from .clock import Clock, shapes_at
 from .options import HairOptions
 from .rods import Rods, build_rods
 from .solver import Device, NumpySolver
-from .track import Colliders, Places, Track
+from .track import Colliders, Track, Transforms
 from .wind import Gusts
 
 LAYER = 0.35
@@ -48,7 +48,7 @@ def portion(work: Work[T], start: float, end: float) -> Work[T]:
 
 
 @dataclass(frozen=True, eq=False)
-class Sway:
+class HairMotion:
     """Simulated hair, as it would look if each root were put back where it was groomed."""
 
     groom: Floats
@@ -62,7 +62,7 @@ class Sway:
         shifts = al.running_sum(al.rotate(self.turns[:, frame], segments) - segments)
         return np.concatenate((np.zeros_like(self.groom[:, :1], np.float32), shifts), axis=1)
 
-    def in_world(self, roots: Places) -> Floats:
+    def in_world(self, roots: Transforms) -> Floats:
         """(3, frames, points, strands) places of the points, on their moving roots."""
         shapes = np.stack([self.shifts(frame) for frame in range(self.turns.shape[1])], 1)
         shapes = shapes + (self.groom - self.groom[:, :1])[:, None]
@@ -72,13 +72,13 @@ class Sway:
 
 def simulate(
     groom: Floats, track: Track, options: HairOptions, device: Device = NumpySolver
-) -> Work[Sway]:
+) -> Work[HairMotion]:
     """Simulates (3, points, strands) of hair. Shorter strands repeat their last point."""
     _check(groom, track)
     turns = np.zeros((4, track.count, groom.shape[1] - 1, groom.shape[2]), np.float32)
     turns[0] = 1
     if not turns.size:
-        return Sway(groom, turns)
+        return HairMotion(groom, turns)
     colliders = track.colliders or Colliders.none(track.count)
     reach = float(al.norm(np.diff(groom, axis=1)).sum(0).max())
     looping = track.loop and track.count > 1
@@ -102,7 +102,7 @@ def simulate(
             yield (run.start + (run.stop - run.start) * done / total) / track.count
     if looping:
         loops.close(turns)
-    return Sway(groom, turns)
+    return HairMotion(groom, turns)
 
 
 def _frames(
@@ -144,7 +144,7 @@ def _gaps(groom: Floats, track: Track, colliders: Colliders, thickness: float) -
     scale, roots = track.unit_scale, track.roots
     first = roots.positions[:, :1] + al.rotate(roots.turns[:, :1], groom - groom[:, :1])
 
-    def distances(points: Floats, places: Places) -> Floats:
+    def distances(points: Floats, places: Transforms) -> Floats:
         origin = points[:, 0, :1] * scale
         shapes = shapes_at(colliders, places, origin, scale)
         return shapes.distances(points * scale - origin[:, None])

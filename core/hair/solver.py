@@ -22,7 +22,7 @@ BATCH = 2048
 
 
 @dataclass(frozen=True, eq=False)
-class Tick:
+class Substep:
     """The end of one substep, in float32 metres from an origin that stays near the hair."""
 
     seconds: float
@@ -38,7 +38,7 @@ class Tick:
     calm: float = 1.0
     """The share of its speed about the root that hair keeps; under 1 while it settles."""
 
-    def part(self, strands: slice) -> "Tick":
+    def part(self, strands: slice) -> "Substep":
         """The same instant for some of the strands."""
         names = ("roots", "turn", "velocity", "wind")
         return replace(self, **{name: getattr(self, name)[:, strands] for name in names})
@@ -47,14 +47,14 @@ class Tick:
 class Solver(Protocol):
     """Hair in motion, on some device."""
 
-    def step(self, tick: Tick) -> None:
+    def step(self, tick: Substep) -> None:
         """Advances to the end of `tick`."""
 
     def turns(self) -> Floats:
         """(4, segments, strands) rotation of each segment from the groom."""
 
 
-Device: TypeAlias = Callable[[Rods, HairOptions, Tick], Solver]
+Device: TypeAlias = Callable[[Rods, HairOptions, Substep], Solver]
 """Starts hair in its groomed shape, moving with the roots of a tick."""
 
 
@@ -71,13 +71,13 @@ def viscosity(seconds: float) -> float:
 class NumpySolver:
     """The solver on the processor."""
 
-    def __init__(self, rods: Rods, options: HairOptions, start: Tick) -> None:
+    def __init__(self, rods: Rods, options: HairOptions, start: Substep) -> None:
         count = rods.mass.shape[1]
         size = math.ceil(count / math.ceil(count / BATCH))
         self._parts = [slice(first, first + size) for first in range(0, count, size)]
         self._batches = [_Batch(rods.part(p), options, start.part(p)) for p in self._parts]
 
-    def step(self, tick: Tick) -> None:
+    def step(self, tick: Substep) -> None:
         """Advances to the end of `tick`."""
         for batch, part in zip(self._batches, self._parts, strict=True):
             batch.step(tick.part(part) if len(self._parts) > 1 else tick)
@@ -90,7 +90,7 @@ class NumpySolver:
 class _Batch:
     """The state of some strands. Points are measured from their own root."""
 
-    def __init__(self, rods: Rods, options: HairOptions, start: Tick) -> None:
+    def __init__(self, rods: Rods, options: HairOptions, start: Substep) -> None:
         self.rods, self.options, self.last = rods, options, start
         self.chains = Articulation(*rods.mass.shape)
         self.gravity = np.array(options.gravity, np.float32)[:, None, None]
@@ -102,7 +102,7 @@ class _Batch:
         self.velocity = self.carried = np.broadcast_to(start.velocity[:, None], self.points.shape)
         self.acceleration = np.zeros_like(self.points)
 
-    def step(self, tick: Tick) -> None:
+    def step(self, tick: Substep) -> None:
         """Backward Euler, solved by Newton's method."""
         seconds, rods, before = tick.seconds, self.rods, self.points
         drift = tick.velocity[:, None] * seconds
@@ -131,7 +131,7 @@ class _Batch:
         self.velocity = (self.points - before + drift) / seconds
         self.last = tick
 
-    def _coasting_velocity(self, tick: Tick) -> Floats:
+    def _coasting_velocity(self, tick: Substep) -> Floats:
         """The points' velocity after the root's carry, the air and the speed limit."""
         options, seconds = self.options, tick.seconds
         spin = al.multiply(tick.turn, al.inverse(self.last.turn))[:, None]
@@ -149,7 +149,7 @@ class _Batch:
         coasting: Floats = carried + own
         return coasting
 
-    def _contacts(self, tick: Tick, target: Floats, drift: Floats) -> Contacts | None:
+    def _contacts(self, tick: Substep, target: Floats, drift: Floats) -> Contacts | None:
         shapes = tick.shapes
         if not len(shapes.radius):
             return None
@@ -175,7 +175,12 @@ class _Batch:
         self.chains.force[:] = force
 
     def _weigh_joints(
-        self, tick: Tick, old_bend: Floats, support: Floats, shortfall: Floats, twist: Floats | None
+        self,
+        tick: Substep,
+        old_bend: Floats,
+        support: Floats,
+        shortfall: Floats,
+        twist: Floats | None,
     ) -> Floats:
         """Sets the segments' costs, and returns the joints' springs."""
         rods, viscous = self.rods, viscosity(tick.seconds)
@@ -200,7 +205,7 @@ class _Batch:
         self.segments = al.rotate(turns, self.rods.segments)
         self.points = al.running_sum(self.segments)
 
-    def _leave_colliders(self, tick: Tick) -> None:
+    def _leave_colliders(self, tick: Substep) -> None:
         if not len(tick.shapes.radius):
             return
         self.distances = tick.shapes.distances(self.points + tick.roots[:, None])

@@ -9,8 +9,8 @@ from .algebra import continuous, from_matrices, multiply, norm, rotate
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
-    """Rigid things over time, in world space."""
+class Transforms:
+    """Rigid transforms over time, in world space."""
 
     positions: Floats
     """(3, frames, things)."""
@@ -18,38 +18,38 @@ class Places:
     """(4, frames, things) quaternions, w first."""
 
     @staticmethod
-    def of(matrices: Floats) -> "Places":
+    def of(matrices: Floats) -> "Transforms":
         """From (frames, things, 4, 4) matrices."""
         positions = np.moveaxis(matrices[..., :3, 3], -1, 0)
-        return Places(positions, continuous(from_matrices(matrices[..., :3, :3])))
+        return Transforms(positions, continuous(from_matrices(matrices[..., :3, :3])))
 
     @staticmethod
-    def carried(points: Floats, changes: Floats) -> "Places":
+    def carried(points: Floats, changes: Floats) -> "Transforms":
         """(things, 3) points moved by (frames, things or 1, 4, 4) changes of place."""
         moved = (changes[..., :3, :3] @ points[:, :, None])[..., 0] + changes[..., :3, 3]
-        turns = Places.of(changes).turns
-        return Places(np.moveaxis(moved, -1, 0), np.broadcast_to(turns, (4, *moved.shape[:2])))
+        turns = Transforms.of(changes).turns
+        return Transforms(np.moveaxis(moved, -1, 0), np.broadcast_to(turns, (4, *moved.shape[:2])))
 
-    def frames(self, which: slice) -> "Places":
+    def frames(self, which: slice) -> "Transforms":
         """A part of the time."""
-        return Places(self.positions[:, which], self.turns[:, which])
+        return Transforms(self.positions[:, which], self.turns[:, which])
 
-    def things(self, which: Mask) -> "Places":
+    def things(self, which: Mask) -> "Transforms":
         """Some of the things."""
-        return Places(self.positions[..., which], self.turns[..., which])
+        return Transforms(self.positions[..., which], self.turns[..., which])
 
-    def moved(self, turn: Floats, shift: Floats) -> "Places":
+    def moved(self, turn: Floats, shift: Floats) -> "Transforms":
         """All of it turned about the origin by a (4,) quaternion, then shifted."""
         turn = turn[:, None, None]
         positions = rotate(turn, self.positions) + shift[:, None, None]
-        return Places(positions, multiply(turn, self.turns))
+        return Transforms(positions, multiply(turn, self.turns))
 
 
 @dataclass(frozen=True, eq=False)
 class Colliders:
     """Capsules along their own Z axis (spheres have no length), and planes that face it."""
 
-    places: Places
+    places: Transforms
     radius: Floats
     """(colliders,); zero for a plane."""
     half: Floats
@@ -57,17 +57,17 @@ class Colliders:
     plane: Mask
     worn: Mask
     """Those that are part of the body that the hair was groomed on."""
-    rest: Places
+    rest: Transforms
     """One frame: where the worn ones were for the groom. The others count from the first frame."""
 
     @staticmethod
     def none(frames: int) -> "Colliders":
         """No colliders."""
-        places = Places(np.zeros((3, frames, 0)), np.zeros((4, frames, 0)))
+        places = Transforms(np.zeros((3, frames, 0)), np.zeros((4, frames, 0)))
         sizes, flags = np.zeros(0), np.zeros(0, bool)
         return Colliders(places, sizes, sizes, flags, flags, places.frames(slice(1)))
 
-    def travel(self, roots: Places) -> Floats:
+    def travel(self, roots: Transforms) -> Floats:
         """(frames, colliders) how far each has come since the frame before, seen from the roots."""
         apart = self.places.positions - roots.positions.mean(2, keepdims=True)
         ends = rotate(self.places.turns, np.array([[[0.0]], [[0.0]], [[1.0]]])) * self.half
@@ -75,7 +75,7 @@ class Colliders:
         travel: Floats = moved + turned
         return travel
 
-    def in_reach(self, roots: Places, length: float) -> Mask:
+    def in_reach(self, roots: Transforms, length: float) -> Mask:
         """(frames, colliders) whether strands so long could touch each on the way to each frame."""
         middle = roots.positions.mean(2, keepdims=True)
         reach = 1.2 * (norm(roots.positions - middle).max() + length)
@@ -96,7 +96,7 @@ class Colliders:
 class Track:
     """The surroundings of some strands over a range of frames."""
 
-    roots: Places
+    roots: Transforms
     """Of each strand: its first point, and its rotation from the groom."""
     fps: float
     colliders: Colliders | None = None
@@ -120,8 +120,8 @@ class Track:
         """With everything moving at a steady velocity as well, in scene units a second."""
         way = np.outer(velocity, np.arange(self.count) / self.fps)[:, :, None]
 
-        def further(places: Places) -> Places:
-            return Places(places.positions + way, places.turns)
+        def further(places: Transforms) -> Transforms:
+            return Transforms(places.positions + way, places.turns)
 
         near = self.colliders and replace(self.colliders, places=further(self.colliders.places))
         return replace(self, roots=further(self.roots), colliders=near)

@@ -8,7 +8,7 @@ from ..arrays import Point
 from ..crowd.spec import MOST_PEOPLE, SIDES, SPEEDS, Crowd
 from ..errors import InputError
 from . import values
-from .job import MODEL_SUFFIXES, MOST_SEED, Extras, is_style_file
+from .job import MODEL_SUFFIXES, MOST_SEED, CrowdSpec, is_style_file
 from .paths import input_file, relative
 from .shots import changed_fields, read_style
 from .values import Place, Reader, listed, read_table, shown
@@ -41,7 +41,7 @@ def crowd_readers() -> dict[str, Reader]:
     }
 
 
-def read_crowd(value: Any, place: Place) -> Extras:
+def read_crowd(value: Any, place: Place) -> CrowdSpec:
     """Crowds keep their numbers in messages even if one of them is not a table."""
     keys = (
         place.read(lambda item, at: read_table(item, at, crowd_readers(), ["count"]), value) or {}
@@ -49,20 +49,20 @@ def read_crowd(value: Any, place: Place) -> Extras:
     crowd = Crowd(**{f.name: keys.pop(f.name) for f in fields(Crowd) if f.name in keys})
     for key in ("reroll", "leave_out"):
         highest = max(keys.get(key, ()), default=0)
-        if highest > crowd.count and place.at("count").steps not in place.doubted:
-            place.at(key).complain(f"There is no person {highest}. Use 1 to {crowd.count}.")
+        if highest > crowd.count and place.at("count").steps not in place.invalid:
+            place.at(key).report(f"There is no person {highest}. Use 1 to {crowd.count}.")
     if len(set(keys.get("leave_out", ()))) >= crowd.count:
-        place.at("leave_out").complain("That leaves nobody. Remove the crowd, or keep someone.")
-    return Extras(crowd, **keys)
+        place.at("leave_out").report("That leaves nobody. Remove the crowd, or keep someone.")
+    return CrowdSpec(crowd, **keys)
 
 
-def crowd_to_table(extras: Extras, folder: Path) -> dict[str, Any]:
+def crowd_to_table(spec: CrowdSpec, folder: Path) -> dict[str, Any]:
     """The count and what differs from the defaults, with paths that start from `folder`."""
-    table = changed_fields(extras)
-    table = {"count": extras.crowd.count, **table.pop("crowd", {}), **table}
-    if extras.models:
-        table["models"] = [relative(path, folder) for path in extras.models]
-    if presets := extras.crowd.presets:
+    table = changed_fields(spec)
+    table = {"count": spec.crowd.count, **table.pop("crowd", {}), **table}
+    if spec.models:
+        table["models"] = [relative(path, folder) for path in spec.models]
+    if presets := spec.crowd.presets:
         table["presets"] = [relative(Path(p), folder) if is_style_file(p) else p for p in presets]
     return table
 

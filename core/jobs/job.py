@@ -7,8 +7,11 @@ from typing import Any
 
 from ..arrays import Point
 from ..crowd.spec import Crowd
+from ..errors import InputError
 from ..hair.spec import HairSpec
 from ..shot import Shot
+from ..styles.reading import CLIP_SUFFIXES as CLIP_SUFFIXES
+from ..styles.reading import FILE_SUFFIXES, check_style
 
 VERSION = 1
 """Of the job format."""
@@ -34,14 +37,14 @@ class Keying:
     markers: bool = False
     """Events become the action's pose markers."""
     nla: bool = False
-    """The action goes on an NLA strip, under the keys that polish it."""
+    """The action goes on an NLA strip, and the user's own keys are combined over it."""
     reduce_keys: bool = False
     """Drop the keys that make no visible difference."""
 
 
 @dataclass(frozen=True)
-class Part:
-    """One character of a job: who plays it, and what it does."""
+class CharacterSpec:
+    """One character of a job: its rig, its shot and how it is keyed."""
 
     shot: Shot = field(default_factory=Shot)
     armature: str | None = None
@@ -60,8 +63,8 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Extras:
-    """One crowd of a job: who plays it, and where."""
+class CrowdSpec:
+    """One crowd of a job: its rigs, its area, and its entrances and exits."""
 
     crowd: Crowd = field(default_factory=Crowd)
     name: str | None = None
@@ -90,7 +93,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Span:
+class SweepRange:
     """Values from `low` to `high`, both included."""
 
     low: float
@@ -101,10 +104,10 @@ class Span:
 
 @dataclass(frozen=True)
 class Job:
-    """Paths are absolute."""
+    """A parsed job file. Paths are absolute."""
 
     output: Path
-    characters: tuple[Part, ...] = ()
+    characters: tuple[CharacterSpec, ...] = ()
     scene: Path | None = None
     ground: tuple[str, ...] | None = None
     fps: float | None = None
@@ -115,42 +118,65 @@ class Job:
     labels: Labels | None = None
     engine: str | None = None
     """The game engine that a .glb or .fbx output is for."""
-    sweep: Mapping[str, Span | tuple[Any, ...]] = field(default_factory=dict)
+    sweep: Mapping[str, SweepRange | tuple[Any, ...]] = field(default_factory=dict)
     """What a batch varies: `seed`, `preset`, parameters and controls."""
-    crowds: tuple[Extras, ...] = ()
+    crowds: tuple[CrowdSpec, ...] = ()
+    doors: tuple[str, ...] = ()
+    """Objects to mark as doors, which routes then lead through."""
 
     @property
     def head_count(self) -> int:
         """Its characters and the people of its crowds."""
-        return len(self.characters) + sum(extras.crowd.count for extras in self.crowds)
+        return len(self.characters) + sum(one.crowd.count for one in self.crowds)
 
     def inputs(self) -> list[Path]:
         """The files that the job names and reads."""
         paths = [self.scene]
-        for part in self.characters:
-            paths += [part.model, part.mapping, *map(Path, style_files(part.shot))]
-        presets = [*self.swept_styles(), *(spec.preset for spec in self.hair)]
-        for extras in self.crowds:
-            paths += extras.models
-            presets += extras.crowd.presets
-        paths += [Path(name) for name in presets if name and is_style_file(name)]
+        for spec in self.characters:
+            paths += [spec.model, spec.mapping, *map(Path, style_files(spec.shot))]
+            paths += map(Path, clip_files(spec.shot))
+        presets = list(self.swept_styles())
+        for crowd_spec in self.crowds:
+            paths += crowd_spec.models
+            presets += crowd_spec.crowd.presets
+        paths += [path for name in presets for path in _files_of(name)]
+        paths += [Path(it.preset) for it in self.hair if it.preset and is_style_file(it.preset)]
         return list(dict.fromkeys(path for path in paths if path))
 
     def swept_styles(self) -> tuple[str, ...]:
         """The presets that the sweep goes through."""
         styles = self.sweep.get("preset", ())
-        return () if isinstance(styles, Span) else styles
+        return () if isinstance(styles, SweepRange) else styles
 
 
 def is_style_file(preset: str) -> bool:
-    """Whether a preset is a path and not the name of a built-in style."""
-    return preset.casefold().endswith((".toml", ".json"))
+    """Whether a preset is a path, of a style or a clip."""
+    return preset.casefold().endswith(FILE_SUFFIXES + CLIP_SUFFIXES)
+
+
+def is_clip_file(clip: str) -> bool:
+    """Whether a clip is a path and not the name of an action."""
+    return clip.casefold().endswith(CLIP_SUFFIXES)
+
+
+def clip_files(shot: Shot) -> list[str]:
+    """The paths of the clips that a shot plays."""
+    clips = (getattr(beat, "clip", "") for beat in shot.beats)
+    return [clip for clip in clips if is_clip_file(clip)]
 
 
 def style_files(shot: Shot) -> list[str]:
-    """The paths of the style files that a shot uses."""
+    """The paths of the style files and clips that a shot uses."""
     presets = [shot.preset, *(getattr(beat, "preset", None) for beat in shot.beats)]
-    return [preset for preset in presets if preset and is_style_file(preset)]
+    return [str(path) for preset in presets if preset for path in _files_of(preset)]
+
+
+def _files_of(style: str) -> list[Path]:
+    """With those that it blends. What is wrong with it is reported where it is read."""
+    try:
+        return check_style(style)
+    except InputError:
+        return [Path(style)] if is_style_file(style) else []
 
 
 def size_problems(frames: float, characters: int) -> list[str]:

@@ -44,45 +44,46 @@ def write_labels(
 
 def label_arrays(recording: Recording, swept: Mapping[str, Any]) -> dict[str, Any]:
     """The contents of the NPZ file. None needs pickling."""
-    cast, stage, frames = recording.performances, recording.stage, recording.frames
+    results, stage, frames = recording.results, recording.stage, recording.frames
     roles = list(dict.fromkeys(role for bones in recording.bones for role in bones))
-    joints = np.full((len(cast), len(frames), len(roles), 3), np.nan)
+    joints = np.full((len(results), len(frames), len(roles), 3), np.nan, np.float32)
     for index, bones in enumerate(recording.bones):
         for role, matrices in bones.items():
             joints[index, :, roles.index(role)] = matrices[:, :3, 3]
-    events = [(index, event) for index, one in enumerate(cast) for event in one.motion.events]
+    events = [(index, event) for index, one in enumerate(results) for event in one.motion.events]
     arrays = {
-        "version": VERSION,
+        "version": np.int64(VERSION),
         "gaitsmith": product_version(),
         "sweep": json.dumps(dict(swept)),
         "fps": stage.fps,
         "unit_scale": stage.unit_scale,
-        "frames": frames,
-        "characters": np.array([one.name for one in cast], str),
-        "seeds": np.array([one.shot.seed for one in cast], int),
+        "frames": frames.astype(np.int64),
+        "characters": np.array([one.name for one in results], str),
+        "seeds": np.array([one.shot.seed for one in results], np.int64),
         "joint_names": np.array(roles, str),
-        "joints": joints.astype(np.float32),
-        "contacts": np.array([one.motion.contacts for one in cast], bool),
-        "event_character": np.array([index for index, _ in events], int),
+        "joints": joints,
+        "contacts": np.array([one.motion.contacts for one in results], bool),
+        "event_character": np.array([index for index, _ in events], np.int64),
         "event_kind": np.array([event.kind for _, event in events], str),
         "event_side": np.array([event.side or "" for _, event in events], str),
         "event_frame": np.array([frame_at(event.time, stage) for _, event in events], float),
         "event_position": np.reshape([event.position for _, event in events], (-1, 3)),
     }
     if lens := recording.lens:
-        seen = np.reshape([lens.project(one) for one in joints], joints.shape).astype(np.float32)
-        arrays |= {"pixels": seen[..., :2], "depth": seen[..., 2], "resolution": lens.resolution}
-        arrays |= {"view": lens.view, "projection": lens.projection}
+        seen = np.empty_like(joints)
+        for index, points in enumerate(joints):
+            seen[index] = lens.project(points)
+        arrays |= {"pixels": seen[..., :2], "depth": seen[..., 2], "view": lens.view}
+        arrays |= {"projection": lens.projection, "resolution": np.array(lens.resolution, np.int64)}
     return arrays
 
 
 def _joint_rows(arrays: Mapping[str, Any]) -> Iterator[Iterable[Any]]:
     yield "gaitsmith seed character frame joint x y z u v depth contact".split()  # noqa: SIM905
-    joints = arrays["joints"]
-    seen = np.full_like(joints, np.nan)
-    if "pixels" in arrays:
-        seen[..., :2], seen[..., 2] = arrays["pixels"], arrays["depth"]
-    for index, numbers in enumerate(np.concatenate([joints, seen], axis=-1)):
+    for index, joints in enumerate(arrays["joints"]):
+        numbers = np.concatenate([joints, np.full_like(joints, np.nan)], axis=-1)
+        if "pixels" in arrays:
+            numbers[..., 3:5], numbers[..., 5] = arrays["pixels"][index], arrays["depth"][index]
         stamp, contacts = _stamp(arrays, index), arrays["contacts"][index].astype(int).tolist()
         for frame, pose, feet in zip(arrays["frames"].tolist(), numbers, contacts, strict=True):
             for role, row in zip(arrays["joint_names"].tolist(), pose, strict=True):

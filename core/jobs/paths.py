@@ -1,6 +1,8 @@
-"""Paths as users type them, and the checks that keep a bake from harming a file."""
+"""Resolving typed paths, and checking that outputs can be written and replace no input."""
 
 import os
+import secrets
+import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +10,8 @@ from typing import Any
 from unicodedata import normalize
 
 from ..errors import InputError, suggest
+from .filenames import case_collision, caseless, name_problem
+from .saving import replacement_problem
 from .values import Place, Reader, text
 
 LONGEST_NAME = 200
@@ -17,15 +21,22 @@ LONGEST_NAME = 200
 def absolute(typed: str | Path, folder: Path) -> Path:
     """A typed path. Backslashes count as slashes, so that a job from Windows runs on a farm."""
     path = Path(str(typed).replace("\\", "/"))
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"'{typed}' cannot be a path in this locale's encoding, {error.encoding}. "
+            "Rename it, or set PYTHONUTF8=1."
+        ) from None
     if path.parts[:1] == ("~",):
         path = path.expanduser()
-    return Path(os.path.realpath(folder / path.parent)) / path.name
+    return Path(_resolved(folder / path.parent)) / path.name
 
 
 def relative(path: Path, folder: Path) -> str:
     """How a job in `folder` names a file."""
     try:
-        return Path(os.path.relpath(path, os.path.realpath(folder))).as_posix()
+        return Path(os.path.relpath(path, _resolved(folder))).as_posix()
     except ValueError:  # On another drive.
         return path.as_posix()
 
@@ -64,28 +75,42 @@ def identity(path: Path) -> object:
     try:
         status = path.stat()
     except OSError:
-        return os.path.normcase(os.path.realpath(path))
-    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+        return os.path.normcase(_resolved(path))
+    return (status.st_dev, status.st_ino) if status.st_ino else _resolved(path)
+
+
+def _resolved(path: Path) -> str:
+    try:
+        return os.path.realpath(path)
+    except OSError:  # On Windows, for the name of a device or on a drive that is not ready.
+        return os.path.abspath(path)  # noqa: PTH100
 
 
 def output_problems(outputs: Iterable[Path], inputs: Iterable[Path]) -> list[str]:
     """Why these files cannot be written, or must not be."""
     read, problems = {identity(path) for path in inputs}, []
     written: set[object] = set()
+    spellings: dict[str, Path] = {}
     for path in outputs:
         if identity(path) in read:
             problems.append(f"Writing '{path}' would replace an input. Choose another name.")
+        elif collision := case_collision(path, spellings.setdefault(caseless(path), path)):
+            problems.append(f"{collision} Give each output its own name.")
         elif identity(path) in written:
             problems.append(f"'{path}' would be written twice. Give each output its own name.")
-        elif obstacle := _obstacle(path):
-            problems.append(f"'{path}' cannot be written: {obstacle}. Choose another path.")
+        elif problem := _path_problem(path):
+            problems.append(f"'{path}' cannot be written: {problem}. Choose another path.")
+        elif problem := replacement_problem(path):
+            problems.append(f"'{path}' cannot be written: {problem}.")
         written.add(identity(path))
     return problems
 
 
-def _obstacle(path: Path) -> str | None:
+def _path_problem(path: Path) -> str | None:
     if any(len(os.fsencode(part)) > LONGEST_NAME for part in path.parts):
         return f"a name in it is longer than {LONGEST_NAME} bytes"
+    if problem := name_problem(path):
+        return problem
     folder = next((parent for parent in path.parents if os.path.lexists(parent)), None)
     try:
         if path.exists() and not path.is_file():
@@ -94,4 +119,15 @@ def _obstacle(path: Path) -> str | None:
             return f"'{folder or path.anchor}' is not a folder"
     except OSError as error:
         return str(error.strerror).lower()
-    return None if os.access(folder, os.W_OK) else f"'{folder}' is read-only"
+    return None if _accepts_files(folder) else f"'{folder}' is read-only"
+
+
+def _accepts_files(folder: Path) -> bool:
+    if sys.platform == "win32":
+        # There, os.access is true of any folder. This file vanishes as it is closed.
+        probe = folder / f".{secrets.token_hex(4)}.partial"
+        try:
+            os.close(os.open(probe, os.O_CREAT | os.O_EXCL | os.O_WRONLY | os.O_TEMPORARY))
+        except OSError:
+            return False
+    return os.access(folder, os.W_OK)

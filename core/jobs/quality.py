@@ -1,4 +1,4 @@
-"""Figures that say whether a bake is sound, measured on the bones as Blender plays them."""
+"""A bake's quality metrics, measured on the bones as Blender evaluates them."""
 
 from collections.abc import Mapping
 
@@ -10,16 +10,16 @@ from ..body import SIDES
 from ..pose import Pose
 from ..result import Motion
 from ..stage import Stage
-from .recording import Performance, frame_at
+from .recording import CharacterResult, frame_at
 
 _LEG = ("thigh", "shin", "foot")
 
 
 def quality_of(
-    performance: Performance, bones: Mapping[str, Floats], stage: Stage
+    result: CharacterResult, bones: Mapping[str, Floats], stage: Stage
 ) -> dict[str, float | None]:
     """Each is the worst over the shot, or None where it has no meaning."""
-    motion, millimetres = performance.motion, 1000 * stage.unit_scale
+    motion, millimetres = result.motion, 1000 * stage.unit_scale
     joints = {role: matrices[:, :3, 3] for role, matrices in bones.items()}
     soles = [sole_points(motion.pose, bones, side) for side in SIDES]
     hips = (joints["thigh.L"] + joints["thigh.R"]) / 2 * stage.unit_scale
@@ -30,7 +30,7 @@ def quality_of(
         "foot_slide_mm": None if stage.movers else max(map(_slide, soles, planted)),
         "foot_sink_mm": _sink(np.concatenate(soles, axis=1), motion.pose.body.leg, stage),
         "leg_error_mm": max(_longest(joints[role] - solved[role]) for role in legs),
-        "arrival_miss_mm": _miss(performance, joints),
+        "arrival_miss_mm": _miss(result, joints),
     }
     figures = {name: value and value * millimetres for name, value in lengths.items()}
     figures |= {
@@ -67,7 +67,7 @@ def _planted(motion: Motion, stage: Stage, side: str) -> Mask:
 
 
 def _slide(sole: Floats, planted: Mask) -> float:
-    """A foot that rolls or swivels has a point at rest: see how far the stillest point strays."""
+    """The greatest drift in a stance of the sole's stillest point, so rolling is not counted."""
     corners = np.diff(sole[..., :2], axis=0)
     along = np.diff(corners, axis=1)
     # The point of each half of the sole that moves least.
@@ -90,12 +90,16 @@ def _stretch(joints: Mapping[str, Floats], side: str) -> float:
     return float(np.abs(lengths / lengths[:, :1] - 1).max())
 
 
-def _miss(performance: Performance, joints: Mapping[str, Floats]) -> float | None:
-    """From between the hip joints on the last frame to the last destination, along the ground."""
-    beats = performance.shot.beats
+def _miss(result: CharacterResult, joints: Mapping[str, Floats]) -> float | None:
+    """From the body on the last frame to the last destination, along the ground.
+
+    The hips' own sway, as the weight goes from leg to leg, is no miss.
+    """
+    beats = result.shot.beats
     moves = [beat for beat in beats if isinstance(beat, MoveTo | Follow | Steer | Jump)]
     goal = next((beat for beat in moves[::-1] if not isinstance(beat, Jump) or beat.to), None)
     if not isinstance(goal, MoveTo | Jump) or goal.to is None:
         return None
     middle = (joints["thigh.L"][-1] + joints["thigh.R"][-1]) / 2
-    return _longest((middle - goal.to)[:2])
+    pose = result.motion.pose
+    return _longest((middle - pose.hips[-1] + pose.root[-1] - goal.to)[:2])

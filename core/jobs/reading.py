@@ -22,10 +22,10 @@ from .job import (
     MOST_CROWDS,
     OUTPUT_SUFFIXES,
     VERSION,
+    CharacterSpec,
     Job,
     Keying,
     Labels,
-    Part,
     is_style_file,
     size_problems,
 )
@@ -35,7 +35,7 @@ from .sweep import check_sweep, read_sweep
 from .values import Place, Reader, RefusedError, listed, read_table, shown
 
 NO_OUTPUT = Path("unnamed.blend")
-"""Stands in a draft for an output that could not be read."""
+"""A draft's placeholder for an `output` that is missing or invalid."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ class Draft:
 
     job: Job
     problems: tuple[str, ...] = ()
-    doubted: frozenset[tuple[str, ...]] = frozenset()
+    invalid: frozenset[tuple[str, ...]] = frozenset()
 
-    def doubts(self, *steps: str) -> bool:
-        """Whether the value there was dropped or misspelt: what follows from it is not news."""
-        return any(steps[:depth] in self.doubted for depth in range(1, len(steps) + 1))
+    def is_invalid(self, *steps: str) -> bool:
+        """Whether the value at a key path was invalid, so that follow-on errors can be skipped."""
+        return any(steps[:depth] in self.invalid for depth in range(1, len(steps) + 1))
 
-    def sound(self) -> Job:
-        """The job, if nothing is wrong with it."""
+    def checked(self) -> Job:
+        """The job, or an InputError with its problems."""
         if self.problems:
             raise InputError(*self.problems)
         return self.job
@@ -59,12 +59,12 @@ class Draft:
 
 def read_job(path: Path | str) -> Job:
     """Raises InputError with every problem."""
-    return read_draft(Path(path)).sound()
+    return read_draft(Path(path)).checked()
 
 
 def job_from_table(table: Mapping[str, Any], folder: Path) -> Job:
     """Raises InputError with every problem. Paths start from `folder`."""
-    return draft_from_table(table, folder).sound()
+    return draft_from_table(table, folder).checked()
 
 
 def read_draft(path: Path) -> Draft:
@@ -74,20 +74,21 @@ def read_draft(path: Path) -> Draft:
 
 def draft_from_table(table: Mapping[str, Any], folder: Path) -> Draft:
     """Raises InputError only for a newer version, or past a limit."""
-    place = Place(folder)
+    scene = next((item for key, item in table.items() if values.folded(str(key)) == "scene"), None)
+    place = Place(folder, has_actions=bool(scene))
     _refuse_newer(table)
     keys = read_table(table, place, job_readers(), ("version", "output"))
     keys.pop("version", None)
     job = Job(**{"output": NO_OUTPUT, **keys})
-    if not (job.characters or job.crowds or job.hair or place.doubted):
-        place.complain("There is nothing to bake. Add a [[characters]] table.")
+    if not (job.characters or job.crowds or job.hair or place.invalid):
+        place.report("There is nothing to bake. Add a [[characters]] table.")
     _check_armatures(job, place)
     if not place.problems:
         check_sweep(job, place)
     frames = job.frames[1] - job.frames[0] + 1 if job.frames else _least_frames(job)
     if too_large := size_problems(frames, job.head_count):
         raise RefusedError(*place.problems, *too_large)
-    return Draft(job, tuple(place.problems), frozenset(place.doubted))
+    return Draft(job, tuple(place.problems), frozenset(place.invalid))
 
 
 def job_readers() -> dict[str, Reader]:
@@ -97,9 +98,10 @@ def job_readers() -> dict[str, Reader]:
         "scene": input_file(MODEL_SUFFIXES),
         "output": _output,
         "ground": _ground,
+        "doors": values.names,
         "fps": values.number(1, 1000),
         "frames": _frames,
-        "characters": listed(_part_or_stand_in, "character", MOST_CHARACTERS),
+        "characters": listed(_character_or_default, "character", MOST_CHARACTERS),
         "crowds": listed(read_crowd, "crowd", MOST_CROWDS),
         "hair": listed(_hair, "hair", MOST_CHARACTERS),
         "labels": _labels,
@@ -108,9 +110,9 @@ def job_readers() -> dict[str, Reader]:
     }
 
 
-def part_readers() -> dict[str, Reader]:
+def character_readers() -> dict[str, Reader]:
     """A reader for each key of a character."""
-    casting = {
+    rig_keys = {
         "armature": values.text,
         "model": input_file(MODEL_SUFFIXES),
         "name": values.text,
@@ -118,12 +120,12 @@ def part_readers() -> dict[str, Reader]:
         "mapping": _mapping,
         "legs": values.choice(("ik", "fk")),
     }
-    return casting | shot_readers() | field_readers(Keying)
+    return rig_keys | shot_readers() | field_readers(Keying)
 
 
-def roles_of(part: Part) -> dict[str, str]:
+def roles_of(spec: CharacterSpec) -> dict[str, str]:
     """The bones that a character names, over those of its mapping file."""
-    return {**(load_mapping(part.mapping) if part.mapping else {}), **part.roles}
+    return {**(load_mapping(spec.mapping) if spec.mapping else {}), **spec.roles}
 
 
 def _refuse_newer(table: Mapping[str, Any]) -> None:
@@ -153,22 +155,22 @@ def _frames(value: Any, place: Place) -> tuple[int, int]:
     return first, last
 
 
-def _part_or_stand_in(value: Any, place: Place) -> Part:
+def _character_or_default(value: Any, place: Place) -> CharacterSpec:
     """Characters keep their numbers in messages even if one of them is not a table."""
-    part: Part | None = place.read(_part, value)
-    return part or Part()
+    spec: CharacterSpec | None = place.read(_character, value)
+    return spec or CharacterSpec()
 
 
-def _part(value: Any, place: Place) -> Part:
-    keys = read_table(value, place, part_readers())
+def _character(value: Any, place: Place) -> CharacterSpec:
+    keys = read_table(value, place, character_readers())
     if {"armature", "name"} <= keys.keys() and "model" not in keys:
-        place.complain("'name' is for a model or the mannequin. Remove it or 'armature'.")
-    return Part(
+        place.report("'name' is for a model or the mannequin. Remove it or 'armature'.")
+    return CharacterSpec(
         shot=make_shot(keys, place),
         has_position="position" in keys,
         has_heading="heading" in keys,
         keying=Keying(**_own(Keying, keys)),
-        **_own(Part, keys),
+        **_own(CharacterSpec, keys),
     )
 
 
@@ -193,8 +195,8 @@ def _roles(value: Any, place: Place) -> dict[str, str]:
             role = canonical_role(f"{key}.{end}" if end else key)
             if not is_role(role):
                 remedy = suggest(role, [*ROLES, "spine.0", "neck.0"])
-                place.doubted.add(place.steps)
-                place.complain(f"{shown(role)} is no role. {remedy}")
+                place.invalid.add(place.steps)
+                place.report(f"{shown(role)} is no role. {remedy}")
             roles[role] = "" if bone in ("", None) else place.at(role).read(values.text, bone)
     return {role: bone for role, bone in roles.items() if bone is not None}
 
@@ -218,17 +220,17 @@ def _labels(value: Any, place: Place) -> Labels | None:
 
 def _check_armatures(job: Job, place: Place) -> None:
     first: dict[str, int] = {}
-    for number, part in enumerate(job.characters, 1):
-        name = part.name or (None if part.model else part.armature)
+    for number, spec in enumerate(job.characters, 1):
+        name = spec.name or (None if spec.model else spec.armature)
         if name and first.setdefault(name, number) != number:
-            place.at(f"character {number}").complain(
+            place.at(f"character {number}").report(
                 f"'{name}' is already character {first[name]}. Give each its own armature."
             )
 
 
 def _least_frames(job: Job) -> float:
-    """A bound that needs no scene, so that an endless job is refused before anything is opened."""
-    return max((_timed_frames(part.shot, job.fps or 1) for part in job.characters), default=0)
+    """A lower bound on the length, so that a huge job is refused before its scene is opened."""
+    return max((_timed_frames(spec.shot, job.fps or 1) for spec in job.characters), default=0)
 
 
 def _timed_frames(shot: Shot, fps: float) -> float:

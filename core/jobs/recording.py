@@ -1,4 +1,4 @@
-"""A baked scene as it plays: what reports and labels are measured on."""
+"""Evaluated bones and camera matrices of a baked scene, for reports and labels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from ..stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
-class Performance:
-    """What one character was asked to do, and what was solved."""
+class CharacterResult:
+    """One character's shot and its solved motion."""
 
     name: str
     shot: Shot
@@ -21,8 +21,8 @@ class Performance:
 
 
 @dataclass(frozen=True, eq=False)
-class Lens:
-    """A camera over the frames."""
+class CameraTrack:
+    """A camera's matrices on each frame."""
 
     resolution: tuple[int, int]
     view: Floats
@@ -48,10 +48,10 @@ class Recording:
 
     frames: Ints
     stage: Stage
-    performances: tuple[Performance, ...]
+    results: tuple[CharacterResult, ...]
     bones: tuple[Mapping[str, Floats], ...]
-    """For each performance, (frames, 4, 4) matrices of the evaluated bones by role."""
-    lens: Lens | None = None
+    """For each character, (frames, 4, 4) matrices of the evaluated bones by role."""
+    lens: CameraTrack | None = None
 
 
 def frame_at(seconds: float, stage: Stage) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..body import REFERENCE_LEG, SIDES
-from ..motion.signals import hermite
+from ..math.interpolation import hermite
 from ..result import Motion
 from ..rig.channels import Channel, Channels
 from ..stage import Stage
@@ -17,16 +17,16 @@ from .recording import frame_at
 PLANTED = 0.002
 """Metres that all the errors together may move a planted foot; less on a small body."""
 SWINGING = 4
-"""Times as much for a foot in the air."""
+"""The tolerance of a foot in the air, as a multiple of PLANTED."""
 FREE = math.radians(0.25)
-"""For each bone that carries no foot."""
+"""The angular tolerance, in radians, of each bone that carries no foot."""
 TOUCHING = 0.2
-"""The share of that which is left while a hand rests on something."""
+"""The factor on FREE while a hand rests on something."""
 
 
 @dataclass(frozen=True, eq=False)
 class Reduced:
-    """Both are (moving channels, frames)."""
+    """Which keys to keep, and their tangents. Both are (moving channels, frames)."""
 
     keep: Mask
     slopes: Floats
@@ -54,16 +54,16 @@ def reduce_keys(
     for sides, columns in (("L", [0]), ("R", [1]), ("LR", [0, 1])):
         down = np.convolve(motion.contacts[:, columns].any(axis=1), [1, 1, 1])[1:-1] > 0
         allowed[sides] = share * np.where(down, 1, SWINGING)
-    reach = np.array([_reach(channel, lever, scale) for channel in channels.moving])
+    gain = np.array([_sensitivity(channel, lever, scale) for channel in channels.moving])
     slopes = np.zeros_like(channels.values)
     if len(motion.frames) > 1:
         slopes = np.gradient(channels.values, axis=1)
     bounds = np.array([allowed[sides] for sides in feet])
-    keep = _fit(channels.values * reach[:, None], slopes * reach[:, None], np.array(groups), bounds)
+    keep = _fit(channels.values * gain[:, None], slopes * gain[:, None], np.array(groups), bounds)
     return Reduced(keep, slopes)
 
 
-def _reach(channel: Channel, lever: float, scale: float) -> float:
+def _sensitivity(channel: Channel, lever: float, scale: float) -> float:
     """How far a foot can move for a unit change of this channel."""
     if channel.property == "location":
         return scale if channel.bone else 1.0
@@ -81,7 +81,7 @@ def _touching(motion: Motion, stage: Stage) -> Mask:
 
 
 def _fit(values: Floats, slopes: Floats, groups: Ints, bounds: Floats) -> Mask:
-    """Start from the ends, and split every span that strays at its worst frame."""
+    """Start from the end keys, and split each span that is out of tolerance at its worst frame."""
     keep = np.zeros(values.shape, bool)
     for group, bound in enumerate(bounds):
         rows = groups == group
@@ -96,7 +96,7 @@ def _fit_one(values: Floats, slopes: Floats, bound: Floats) -> Mask:
     while len(frames):
         keys = np.flatnonzero(keep)
         spans = np.cumsum(keep[:-1]) - 1
-        curve = _played(values, slopes, keys[spans], keys[spans + 1], frames)
+        curve = _evaluate(values, slopes, keys[spans], keys[spans + 1], frames)
         excess = np.linalg.norm(curve - values[:, :-1], axis=0) / bound[:-1]
         worst = np.maximum.reduceat(excess, keys[:-1])[spans]
         added = (excess == worst) & (excess > 1)
@@ -109,8 +109,8 @@ def _fit_one(values: Floats, slopes: Floats, bound: Floats) -> Mask:
     return keep
 
 
-def _played(values: Floats, slopes: Floats, start: Ints, end: Ints, frames: Ints) -> Floats:
-    """What Blender plays between two keys whose handles reach a third of the way."""
+def _evaluate(values: Floats, slopes: Floats, start: Ints, end: Ints, frames: Ints) -> Floats:
+    """Evaluate Bézier spans as Blender does, with handles a third of the span long."""
     width = end - start
     leaving, arriving = slopes[:, start] * width, slopes[:, end] * width
     share = (frames - start) / width

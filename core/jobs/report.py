@@ -1,4 +1,4 @@
-"""The report of a bake: what happened when, and how well."""
+"""A bake's JSON report: beat frames, events, footprints and quality metrics."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..stage import Stage
 from .job import Job
 from .quality import quality_of
-from .recording import Performance, Recording, frame_at
+from .recording import CharacterResult, Recording, frame_at
 from .shots import beat_to_table
 from .version import product_version
 
@@ -24,7 +24,7 @@ def report_of(
     hair: Sequence[Mapping[str, Any]],
 ) -> dict[str, Any]:
     """A table for JSON. Positions are scene units."""
-    stage, characters = recording.stage, zip(recording.performances, recording.bones, strict=True)
+    stage, characters = recording.stage, zip(recording.results, recording.bones, strict=True)
     return {
         "version": VERSION,
         "gaitsmith": product_version(),
@@ -40,13 +40,13 @@ def report_of(
 
 
 def _character(
-    performance: Performance, bones: Mapping[str, Floats], stage: Stage
+    result: CharacterResult, bones: Mapping[str, Floats], stage: Stage
 ) -> dict[str, Any]:
-    shot, motion = performance.shot, performance.motion
+    shot, motion = result.shot, result.motion
     return {
-        "armature": performance.name,
+        "armature": result.name,
         "seed": shot.seed,
-        "quality": quality_of(performance, bones, stage),
+        "quality": quality_of(result, bones, stage),
         "beats": [
             {"do": beat_to_table(beat)["do"], "frames": _rounded(frames)}
             for beat, frames in zip(shot.beats, motion.beat_frames, strict=False)

@@ -1,8 +1,10 @@
 """Shots and beats to and from plain tables. Their keys come from their own declarations."""
 
+import difflib
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -13,15 +15,25 @@ from ..beats import BEATS, MOST_FRAME, Beat, Key, keys_of
 from ..checks import check_beat, check_shot
 from ..errors import InputError
 from ..parameters import CONTROLS, PARAMETERS, check_controls, check_parameters
-from ..shot import Pin, Shot
-from ..styles import load_style
+from ..shot import TAKE_OFFS, Lock, Pin, Shot
+from ..styles.reading import (
+    ACTION,
+    DEFAULT,
+    FILE_SUFFIXES,
+    MOST_BLENDED,
+    check_style,
+    is_style_text,
+    style_names,
+)
+from ..styles.reading import VERSION as STYLE_VERSION
 from . import values
-from .job import MOST_BEATS, MOST_SEED, is_style_file
+from .job import CLIP_SUFFIXES, MOST_BEATS, MOST_SEED, is_clip_file, is_style_file
 from .paths import input_file, relative
 from .values import Place, Reader, folded, listed, read_table, shown
 
 AUTOMATIC = "auto"
 """Stands for a parameter of None, as TOML has no null."""
+_NEAR_MISS = 0.78
 
 
 def shot_from_table(table: Mapping[str, Any], folder: Path | None = None) -> Shot:
@@ -71,7 +83,9 @@ def plain(value: Any) -> Any:
 
 
 def relocated(table: dict[str, Any], folder: Path | None) -> dict[str, Any]:
-    """The table with its preset, if that is a file, named from `folder`."""
+    """The table with its preset and clip, where they are files, named from `folder`."""
+    if folder and is_clip_file(table.get("clip", "")):
+        table = table | {"clip": relative(Path(table["clip"]), folder)}
     preset = table.get("preset")
     if folder and preset and is_style_file(preset):
         return table | {"preset": relative(Path(preset), folder)}
@@ -79,11 +93,11 @@ def relocated(table: dict[str, Any], folder: Path | None) -> dict[str, Any]:
 
 
 def make_shot(keys: Mapping[str, Any], place: Place) -> Shot:
-    """The shot that a table's keys describe, checked as a whole if they were all sound."""
+    """The shot that a table's keys describe, checked as a whole if they were all valid."""
     shot = Shot(**{name: keys[name] for name in shot_readers() if name in keys})
     depth = len(place.steps)
-    if not any(steps[:depth] == place.steps for steps in place.doubted):
-        place.complain(*check_shot(shot))
+    if not any(steps[:depth] == place.steps for steps in place.invalid):
+        place.report(*check_shot(shot))
     return shot
 
 
@@ -98,7 +112,9 @@ def shot_readers() -> dict[str, Reader]:
         controls=_controls,
         keyframes=_keyframes,
         seed=values.integer(0, MOST_SEED),
-        pins=listed(_pin, "pin"),
+        pins=listed(partial(_record, Pin), "pin"),
+        locks=listed(partial(_record, Lock), "lock", MOST_BEATS),
+        take_off=values.choice(TAKE_OFFS),
     )
 
 
@@ -117,9 +133,9 @@ def field_readers(kind: type, **special: Reader) -> dict[str, Reader]:
     return {name: special.get(name) or by_type[hint] for name, hint in get_type_hints(kind).items()}
 
 
-def _pin(value: Any, place: Place) -> Pin | None:
-    keys = read_table(value, place, field_readers(Pin), _required(Pin))
-    return Pin(**keys) if keys.keys() >= {*_required(Pin)} else None
+def _record(kind: type, value: Any, place: Place) -> Any:
+    keys = read_table(value, place, field_readers(kind), _required(kind))
+    return kind(**keys) if keys.keys() >= {*_required(kind)} else None
 
 
 def _required(kind: Any) -> list[str]:
@@ -133,9 +149,12 @@ def _beat(value: Any, place: Place) -> Beat | None:
     if key is None:
         raise InputError(f"'do' is missing. Set it to one of: {', '.join(BEATS)}.")
     do, before = _DO(value[key], place), len(place.problems)
-    keys = read_table(value, place, _beat_readers(do), _required(BEATS[do]))
+    required = _required(BEATS[do])
+    if do == "move_to" and not any(folded(str(name)) == "object" for name in value):
+        required = ["to"]
+    keys = read_table(value, place, _beat_readers(do), required)
     if len(place.problems) > before:
-        place.doubted.add(place.steps)
+        place.invalid.add(place.steps)
         return None
     beat = BEATS[do](**{name: item for name, item in keys.items() if name != "do"})
     if problems := check_beat(beat):
@@ -158,7 +177,10 @@ def _key_reader(key: Key) -> Reader:
         "flag": values.flag,
         "point": values.point,
         "points": listed(values.point),
+        "offset": values.fixed("two numbers, [left, ahead]", [values.number()] * 2),
         "object": values.text,
+        "text": values.text,
+        "clip": _clip,
         "choice": values.choice(key.choices),
         "style": read_style,
         "parameters": _parameters,
@@ -167,14 +189,37 @@ def _key_reader(key: Key) -> Reader:
     return readers[key.kind]
 
 
+def _clip(value: Any, place: Place) -> str:
+    """An action's name, which only the scene can check, or the path of a file that exists."""
+    name = values.text(value, place)
+    return str(input_file(CLIP_SUFFIXES)(name, place)) if is_clip_file(name) else name
+
+
 def read_style(value: Any, place: Place) -> str:
-    """Read the name of a built-in style, or the path of a sound style file."""
-    if not is_style_file(values.text(value, place)):
-        load_style(value)
-        return str(value).strip().casefold()
-    path = str(input_file((".toml", ".json"))(value, place))
-    load_style(path)
-    return path
+    """Read a built-in style's name, the path of a style or a clip, an action's name, or a table."""
+    if isinstance(value, Mapping):
+        style = _inline_style(value, place)
+    elif isinstance(value, str) and is_style_text(value):
+        style = value
+    elif is_style_file(name := values.text(value, place)):
+        style = str(input_file(FILE_SUFFIXES + CLIP_SUFFIXES)(name, place))
+    elif name.casefold().startswith(ACTION):
+        style = name
+    else:
+        style, known = name.strip().casefold(), (DEFAULT, *style_names())
+        # A near miss of a built-in name is far more often a slip than an action.
+        if place.has_actions and not difflib.get_close_matches(style, known, cutoff=_NEAR_MISS):
+            style = ACTION + name
+    check_style(style)
+    return style
+
+
+def _inline_style(table: Mapping[str, Any], place: Place) -> str:
+    """The text of a style that is written in the job. What it blends is found from there."""
+    document = {"version": STYLE_VERSION} | {key.casefold(): item for key, item in table.items()}
+    if isinstance(weights := document.get("blend"), Mapping) and len(weights) <= MOST_BLENDED:
+        document["blend"] = {read_style(name, place): item for name, item in weights.items()}
+    return json.dumps(document, default=str)
 
 
 def _checked(check: Callable[[Any], Any]) -> Reader:

@@ -1,4 +1,4 @@
-"""Sweeps: one job that stands for many takes."""
+"""Parameter sweeps: expanding one job into many takes."""
 
 import itertools
 import math
@@ -11,8 +11,9 @@ from typing import Any
 
 from ..errors import InputError, suggest
 from ..parameters import CONTROLS, PARAMETERS
+from ..styles import style_name
 from . import values
-from .job import MOST_SEED, MOST_TAKES, Extras, Job, Part, Span, is_style_file
+from .job import MOST_SEED, MOST_TAKES, CharacterSpec, CrowdSpec, Job, SweepRange
 from .shots import read_style, setting_reader
 from .values import Place, Reader, listed, read_table
 
@@ -45,7 +46,7 @@ def _axis(reader: Reader) -> Reader:
         keys = _span(value, place, reader)
         if keys and ("steps" in keys) == keys.get("random", False):
             raise InputError("A range needs either 'steps' or random = true. Give one of them.")
-        return keys and Span(keys["from"], keys["to"], keys.get("steps"))
+        return keys and SweepRange(keys["from"], keys["to"], keys.get("steps"))
 
     return read
 
@@ -60,7 +61,7 @@ def _seeds(value: Any, place: Place) -> Any:
     count = keys["to"] - keys["from"] + 1
     if keys.get("random") or keys.get("steps", count) != count:
         raise InputError("A range of seeds takes every one. Give only 'from' and 'to'.")
-    return Span(keys["from"], keys["to"], count)
+    return SweepRange(keys["from"], keys["to"], count)
 
 
 def _span(value: Any, place: Place, end: Reader) -> dict[str, Any] | None:
@@ -80,23 +81,23 @@ def _span(value: Any, place: Place, end: Reader) -> dict[str, Any] | None:
 
 
 def check_sweep(job: Job, place: Place) -> None:
-    """Note what would keep a sound job's takes from being made."""
+    """Record any problems that would keep a valid job from being expanded into takes."""
     if (count := count_takes(job)) > MOST_TAKES:
-        place.at("sweep").complain(
+        place.at("sweep").report(
             f"It makes {count:,} takes, and the limit is {MOST_TAKES:,}. Split it."
         )
     if job.crowds and not job.characters and job.sweep.keys() - {"seed"}:
-        place.at("sweep").complain("A crowd follows only a swept seed. Remove the other keys.")
+        place.at("sweep").report("A crowd follows only a swept seed. Remove the other keys.")
     known = ["take", *job.sweep]
     for name in _FIELD.findall(str(job.output)) if job.sweep else ():
         if name not in known:
-            place.at("output").complain(f"{{{name}}} is not swept. {suggest(name, known)}")
+            place.at("output").report(f"{{{name}}} is not swept. {suggest(name, known)}")
 
 
 def count_takes(job: Job) -> int:
     """How many jobs `takes` gives."""
     axes = job.sweep.values()
-    return math.prod((axis.steps or 1) if isinstance(axis, Span) else len(axis) for axis in axes)
+    return math.prod((a.steps or 1) if isinstance(a, SweepRange) else len(a) for a in axes)
 
 
 def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
@@ -104,20 +105,20 @@ def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
     if not job.sweep:
         yield job, {}
         return
-    drawn = {n: a for n, a in job.sweep.items() if isinstance(a, Span) and a.steps is None}
+    drawn = {n: a for n, a in job.sweep.items() if isinstance(a, SweepRange) and a.steps is None}
     axes = {name: _listed(name, axis) for name, axis in job.sweep.items() if name not in drawn}
     pattern = _pattern(job.output, list(axes))
     for number, combination in enumerate(itertools.product(*axes.values()), 1):
         chosen = dict(zip(axes, combination, strict=True))
         chosen |= {name: _draw(name, span, chosen) for name, span in drawn.items()}
-        parts = tuple(_varied(part, n, chosen) for n, part in enumerate(job.characters))
+        specs = tuple(_varied(spec, n, chosen) for n, spec in enumerate(job.characters))
         output = _named(pattern, {"take": f"{number:04}", **chosen})
         crowds = tuple(_reseeded(one, n, chosen) for n, one in enumerate(job.crowds))
-        yield replace(job, output=output, characters=parts, crowds=crowds, sweep={}), chosen
+        yield replace(job, output=output, characters=specs, crowds=crowds, sweep={}), chosen
 
 
-def _listed(name: str, axis: Span | tuple[Any, ...]) -> Sequence[Any]:
-    if not isinstance(axis, Span):
+def _listed(name: str, axis: SweepRange | tuple[Any, ...]) -> Sequence[Any]:
+    if not isinstance(axis, SweepRange):
         return axis
     if name == "seed":
         return range(int(axis.low), int(axis.high) + 1)
@@ -125,12 +126,12 @@ def _listed(name: str, axis: Span | tuple[Any, ...]) -> Sequence[Any]:
     return [_between(axis, step / max(1, steps - 1)) for step in range(steps)]
 
 
-def _between(span: Span, share: float) -> float:
+def _between(span: SweepRange, share: float) -> float:
     tidy = float(f"{span.low + share * (span.high - span.low):.9g}")
     return min(max(tidy, span.low), span.high)
 
 
-def _draw(name: str, span: Span, chosen: Mapping[str, Any]) -> float:
+def _draw(name: str, span: SweepRange, chosen: Mapping[str, Any]) -> float:
     """Seeded by the take's values and not its number, so a longer sweep keeps the takes it had."""
     key = sorted((key, _word(value)) for key, value in chosen.items())
     return _between(span, random.Random(f"{name} {key}").random())
@@ -139,7 +140,7 @@ def _draw(name: str, span: Span, chosen: Mapping[str, Any]) -> float:
 def _word(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.9g}"
-    return Path(value).stem if isinstance(value, str) and is_style_file(value) else str(value)
+    return _swept_name(value) if isinstance(value, str) else str(value)
 
 
 def _pattern(output: Path, axes: Sequence[str]) -> str:
@@ -154,15 +155,15 @@ def _named(pattern: str, chosen: Mapping[str, Any]) -> Path:
     return Path(_FIELD.sub(lambda field: _word(chosen.get(field[1], field[0])), pattern))
 
 
-def _reseeded(extras: Extras, index: int, chosen: Mapping[str, Any]) -> Extras:
+def _reseeded(spec: CrowdSpec, index: int, chosen: Mapping[str, Any]) -> CrowdSpec:
     if "seed" not in chosen:
-        return extras
+        return spec
     seed = (chosen["seed"] + index * _SEED_STRIDE) & MOST_SEED
-    return replace(extras, crowd=replace(extras.crowd, seed=seed))
+    return replace(spec, crowd=replace(spec.crowd, seed=seed))
 
 
-def _varied(part: Part, index: int, chosen: Mapping[str, Any]) -> Part:
-    shot = part.shot
+def _varied(spec: CharacterSpec, index: int, chosen: Mapping[str, Any]) -> CharacterSpec:
+    shot = spec.shot
     seed = (chosen["seed"] + index * _SEED_STRIDE) & MOST_SEED if "seed" in chosen else shot.seed
     shot = replace(
         shot,
@@ -171,4 +172,12 @@ def _varied(part: Part, index: int, chosen: Mapping[str, Any]) -> Part:
         parameters={**shot.parameters, **{n: v for n, v in chosen.items() if n in PARAMETERS}},
         controls={**shot.controls, **{n: v for n, v in chosen.items() if n in CONTROLS}},
     )
-    return replace(part, shot=shot)
+    return replace(spec, shot=shot)
+
+
+def _swept_name(style: str) -> str:
+    """A table that blends clips cannot be read for its name without Blender."""
+    try:
+        return style_name(style)
+    except InputError:
+        return "style"

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,21 +18,23 @@ MOST_TEXT = 4096
 
 @dataclass(frozen=True)
 class Place:
-    """A spot in a document. All the places of one document share what has been found in it."""
+    """A key path in a document. All those of one document share one list of problems."""
 
     folder: Path
     """What relative paths start from."""
     steps: tuple[str, ...] = ()
     problems: list[str] = field(default_factory=list)
-    doubted: set[tuple[str, ...]] = field(default_factory=set)
-    """The steps to each value that was dropped or, it seems, misspelt."""
+    invalid: set[tuple[str, ...]] = field(default_factory=set)
+    """The key path of each value that was invalid, or whose key seems to be misspelt."""
+    has_actions: bool = False
+    """Whether the job opens a scene, whose actions a name may then mean."""
 
     def at(self, step: str) -> "Place":
-        """A place inside this one."""
-        return Place(self.folder, (*self.steps, step), self.problems, self.doubted)
+        """The path of a key or item inside this one."""
+        return replace(self, steps=(*self.steps, step))
 
-    def complain(self, *problems: str) -> None:
-        """Note problems here. Too many end the reading, as the file cannot be what was meant."""
+    def report(self, *problems: str) -> None:
+        """Record problems at this path. Raises RefusedError past MOST_PROBLEMS in all."""
         where = f"{', '.join(self.steps)}: " if self.steps else ""
         self.problems.extend(where + problem for problem in problems)
         if len(self.problems) > MOST_PROBLEMS:
@@ -46,8 +48,8 @@ class Place:
         except RefusedError:
             raise
         except InputError as error:
-            self.doubted.add(self.steps)
-            self.complain(*error.problems)
+            self.invalid.add(self.steps)
+            self.report(*error.problems)
             return None
 
     def raise_problems(self) -> None:
@@ -57,7 +59,7 @@ class Place:
 
 
 class RefusedError(InputError):
-    """Input that is not worth reading any further."""
+    """An error that stops the parsing at once: a limit is passed, or the version is newer."""
 
 
 Reader: TypeAlias = Callable[[Any, Place], Any]
@@ -96,15 +98,15 @@ def read_table(
         name = key if key in readers else names.get(folded(str(key)))
         if name is None:
             meant = get_close_matches(str(key).casefold()[:80], readers, n=1)
-            place.doubted.update(place.at(name).steps for name in meant)
-            place.complain(f"Unknown key {shown(key)}. {suggest(str(key), readers)}")
+            place.invalid.update(place.at(name).steps for name in meant)
+            place.report(f"Unknown key {shown(key)}. {suggest(str(key), readers)}")
         elif name in found:
-            place.complain(f"'{name}' is given twice, once as {shown(key)}. Remove one.")
+            place.report(f"'{name}' is given twice, once as {shown(key)}. Remove one.")
         elif item is not None:
             found[name] = place.at(name).read(readers[name], item)
     for name in required:
-        if name not in found and place.at(name).steps not in place.doubted:
-            place.complain(f"'{name}' is missing. Add it.")
+        if name not in found and place.at(name).steps not in place.invalid:
+            place.report(f"'{name}' is missing. Add it.")
     return {name: item for name, item in found.items() if item is not None}
 
 
@@ -116,11 +118,11 @@ def listed(reader: Reader, noun: str = "", most: int = MOST_ITEMS) -> Reader:
             remedy = " In TOML, a list of tables has double brackets." * isinstance(value, Mapping)
             raise InputError(f"Expected a list in [ ], not {shown(value)}.{remedy}")
         if len(value) > most:
-            place.complain(f"There are {len(value):,}, and the limit is {most:,}. Use fewer.")
+            place.report(f"There are {len(value):,}, and the limit is {most:,}. Use fewer.")
             raise RefusedError(*place.problems)
         if not noun:
             return tuple(reader(item, place) for item in value)
-        owner = Place(place.folder, place.steps[:-1], place.problems, place.doubted)
+        owner = replace(place, steps=place.steps[:-1])
         items = (owner.at(f"{noun} {n}").read(reader, item) for n, item in enumerate(value, 1))
         return tuple(item for item in items if item is not None)
 

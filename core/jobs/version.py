@@ -1,4 +1,4 @@
-"""The version of Gaitsmith that stamps reports, labels and receipts."""
+"""The version of Gaitsmith that stamps reports, labels and done markers."""
 
 import tomllib
 from functools import cache

@@ -1,4 +1,4 @@
-"""A mapped figure, and which way up it is."""
+"""A mapped skeleton, and which way up it is."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,34 +8,43 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..body import SIDES
-from .figure import Figure
-from .followers import riders, segments
+from ..math.vectors import across, angle, length, nearest_axis, unit
+from .evidence import Evidence
+from .followers import bound_roles, segments
 from .roles import LEG, part_of
-from .rotations import across, angle, length, unit
 from .skeleton import Skeleton
+
+_SNAP_BODY = np.radians(6)
+"""A body this near a model axis stands along it."""
+_SNAP_LEGS = np.radians(3)
+"""So does one whose legs are this near."""
+_SNAP_LEFT = np.radians(2)
+"""The same for the line from right to left."""
+_SQUARE = 0.03
+"""The cosine below which the hips are at right angles to the body."""
 
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
-    """A figure whose roles are known. Upright space is model space with Z up, facing -Y."""
+    """A skeleton whose roles are known. Upright space is model space with Z up, facing -Y."""
 
-    figure: Figure
+    evidence: Evidence
     roles: Mapping[str, int]
 
     @property
     def skeleton(self) -> Skeleton:
-        """The figure's bones."""
-        return self.figure.skeleton
+        """The bones."""
+        return self.evidence.skeleton
 
     @cached_property
-    def rides(self) -> dict[int, str]:
-        """Every bone to drive, with the role that it rides on."""
-        return riders(self.figure, self.roles)
+    def bound(self) -> dict[int, str]:
+        """Every bone to drive, with the role that it follows."""
+        return bound_roles(self.evidence, self.roles)
 
     @cached_property
     def segments(self) -> list[str | None]:
         """For each bone, the role that moves it."""
-        return segments(self.skeleton, self.rides)
+        return segments(self.skeleton, self.bound)
 
     @cached_property
     def leg(self) -> float:
@@ -48,15 +57,15 @@ class Anatomy:
         """(3, 3) from model space to upright space."""
         ankles, hips, shoulders = (self._middle(part) for part in ("foot", "thigh", "upper_arm"))
         up = unit(shoulders - ankles)
-        level = _nearest_axis(up)
-        # Nobody stands quite straight, so a figure that is nearly upright was meant to be.
-        if angle(level, up) < np.radians(6) or angle(level, hips - ankles) < np.radians(3):
+        level = nearest_axis(up)
+        # Rest poses lean a little, so snap to an axis that is within a few degrees.
+        if angle(level, up) < _SNAP_BODY or angle(level, hips - ankles) < _SNAP_LEGS:
             up = level
         left = unit(sum((self._span(part) for part in ("thigh", "upper_arm")), np.zeros(3)))
-        if abs(left @ up) > np.sin(np.radians(2)) and abs(unit(shoulders - ankles) @ left) < 0.03:
+        if abs(left @ up) > np.sin(_SNAP_LEFT) and abs(unit(shoulders - ankles) @ left) < _SQUARE:
             up = unit(across(up, left))
-        if angle(_nearest_axis(left), across(left, up)) < np.radians(2):
-            left = _nearest_axis(left)
+        if angle(nearest_axis(left), across(left, up)) < _SNAP_LEFT:
+            left = nearest_axis(left)
         left = unit(across(left, up))
         return np.array([left, np.cross(up, left), up])
 
@@ -77,7 +86,7 @@ class Anatomy:
 
     def skin_of(self, *roles: str) -> Floats:
         """(n, 3) in upright space: the vertices that these roles or parts move."""
-        return np.asarray(self.figure.skin.of(self.bones_of(*roles)) @ self.frame.T)
+        return np.asarray(self.evidence.skin.of(self.bones_of(*roles)) @ self.frame.T)
 
     def length(self, start: str, end: str) -> float:
         """The distance between two joints."""
@@ -90,8 +99,3 @@ class Anatomy:
     def _span(self, part: str) -> Floats:
         left, right = (self.skeleton.heads[self.roles[f"{part}.{side}"]] for side in SIDES)
         return np.asarray(left - right)
-
-
-def _nearest_axis(direction: Floats) -> Floats:
-    axis = int(np.abs(direction).argmax())
-    return np.asarray(np.eye(3)[axis] * np.sign(direction[axis]))

@@ -5,29 +5,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body import Body
+from ..body import SIDES, Body
 from ..errors import InputError, suggest
+from ..math.rotations import about
+from ..math.vectors import X, Z
 from ..pose import Pose
 from .anatomy import Anatomy
-from .direct import plan_direct
-from .drives import Plan
-from .figure import Figure
+from .assembly import assemble
+from .channels import Evaluate
+from .controls.deform import deform_hierarchy, has_own_controls, parent_names, without_correctives
+from .controls.driving import drive
+from .controls.mechanism import Mechanism
+from .direct import fights_constraints, plan_direct
+from .evidence import Evidence
 from .generated import deform_name, deform_only, is_generated
-from .mapping import map_roles
-from .names import family
-from .neutral import Neutral, stand
-from .retarget import Retarget
+from .mapping import map_roles, picked_bones
+from .neutral import measure_neutral
 from .rig import Rig
-from .rigify import Controls, Evaluate
-from .roles import part_of
-from .rotations import X, Z, about
-from .skeleton import Skeleton, Skin
+from .rigify import Controls
+from .roles import CONTROL_JOBS, part_of
+from .skeleton import NO_BONE, Skeleton, Skin
 
 LEG_MODES = ("ik", "fk")
 _TOLERANCE = 0.003
 """How far, in legs, a joint of a control rig may be from its place in the trial pose."""
 _TRIAL = {"spine": 0.08, "neck": 0.1, "head": -0.1, "upper_arm": 0.3, "forearm": -0.6}
 _TRIAL |= {"thigh": -0.5, "shin": 0.4, "foot": 0.2}
+_NEAR_ENOUGH = 0.03
+"""In legs: a rig that can be keyed directly gets that, if its controls miss by more."""
 
 
 def build_rig(
@@ -36,11 +41,19 @@ def build_rig(
     chosen: Mapping[str, str] | None = None,
     legs: str = "ik",
     evaluate: Evaluate | None = None,
+    mechanism: Mechanism | None = None,
 ) -> Rig:
-    """Map and measure a character. Without `evaluate`, no rig is driven through controls."""
+    """Map and measure a character.
+
+    A Rigify rig needs `evaluate` to be driven through its controls, and any other `mechanism`.
+    """
     if legs not in LEG_MODES:
         raise InputError(f"legs cannot be '{legs}'. {suggest(legs, LEG_MODES)}")
-    chosen, warnings = dict(chosen or {}), []
+    controls = {role: name for role, name in (chosen or {}).items() if role in CONTROL_JOBS}
+    chosen, warnings = {r: name for r, name in (chosen or {}).items() if r not in controls}, []
+    picked = {CONTROL_JOBS[r]: bone for r, bone in picked_bones(skeleton, controls).items()}
+    if mechanism and (rig := _probed(skeleton, skin, chosen, mechanism, picked)):
+        return rig
     if is_generated(skeleton.bones):
         chosen = {role: deform_name(name) for role, name in chosen.items() if role != "root"}
         anatomy = _anatomy(*deform_only(skeleton, skin), chosen)
@@ -52,26 +65,70 @@ def build_rig(
             "instead. Generate it again with a current Rigify to get keys on the controls."
         )
     anatomy = _anatomy(skeleton, skin, chosen)
-    neutral = stand(anatomy)
-    rig = _rig(skeleton, anatomy, neutral, plan_direct(anatomy, neutral))
+    neutral = measure_neutral(anatomy)
+    rig = assemble(skeleton, anatomy, neutral, plan_direct(anatomy, neutral))
+    faults = mechanism.faults if mechanism else {}
+    if taken := [bone for bone in anatomy.roles.values() if bone in faults]:
+        warnings.append(
+            f"Its deform bones are keyed, with their constraints off. The bone "
+            f"'{skeleton.names[taken[0]]}' {faults[taken[0]]} to get keys on the controls."
+        )
     return replace(rig, warnings=(*warnings, *rig.warnings))
+
+
+def _probed(
+    skeleton: Skeleton,
+    skin: Skin,
+    chosen: Mapping[str, str],
+    mechanism: Mechanism,
+    picked: Mapping[str, int],
+) -> Rig | None:
+    """None for a rig that is better keyed on its deform bones."""
+    deforming = np.array([bone.deform for bone in skeleton.bones])
+    moving = mechanism.upstream(np.flatnonzero(skin.weighted if skin.weighted.any() else deforming))
+    if not (moving & mechanism.constrained).any():
+        return None
+    if has_own_controls(skeleton.bones):
+        anatomy = deform_anatomy(skeleton, skin, chosen)
+        rig = drive(skeleton, anatomy, mechanism, picked).rig
+        return replace(rig, hierarchy=parent_names(anatomy.skeleton))
+    anatomy = _anatomy(skeleton, skin, chosen)
+    if not picked and not fights_constraints(anatomy, mechanism.constrained):
+        return None
+    try:
+        driven = drive(skeleton, anatomy, mechanism, picked)
+    except InputError:
+        if picked:
+            raise
+        return None
+    return driven.rig if picked or driven.miss < _NEAR_ENOUGH else None
+
+
+def deform_anatomy(skeleton: Skeleton, skin: Skin, chosen: Mapping[str, str]) -> Anatomy:
+    """The roles among a control rig's deform bones."""
+    chosen = {role: name for role, name in chosen.items() if role != "root"}
+    picked = set(picked_bones(skeleton, chosen).values()) - {NO_BONE}
+    skeleton, skin = deform_hierarchy(skeleton, skin, picked)
+    roles = map_roles(skeleton, skin, chosen)
+    skin = without_correctives(skeleton, skin, [roles[f"hand.{side}"] for side in SIDES])
+    return Anatomy(Evidence(skeleton, skin), roles)
 
 
 def _anatomy(skeleton: Skeleton, skin: Skin, chosen: Mapping[str, str]) -> Anatomy:
     roles = map_roles(skeleton, skin, chosen)
-    return Anatomy(Figure(skeleton, skin), roles)
+    return Anatomy(Evidence(skeleton, skin), roles)
 
 
 def _on_controls(skeleton: Skeleton, whole: Anatomy, legs: str, evaluate: Evaluate) -> Rig | None:
     # One control turns the whole neck, and the rig shares that between the bones.
     roles = {r: bone for r, bone in whole.roles.items() if part_of(r) != "neck" or r == "neck.0"}
     anatomy = replace(whole, roles=roles)
-    neutral = stand(anatomy)
+    neutral = measure_neutral(anatomy)
     for mode in dict.fromkeys((legs, "fk")):
         plan = Controls(skeleton, anatomy, neutral, mode).plan(evaluate)
         if plan is None:
             continue
-        rig = replace(_rig(skeleton, anatomy, neutral, plan), family="Rigify", legs=mode)
+        rig = replace(assemble(skeleton, anatomy, neutral, plan), family="Rigify", legs=mode)
         pose = _trial_pose(rig.body)
         heads, _ = evaluate(rig.channels(pose))
         joints = {role: at[0] for role, at in pose.positions().items() if role != "hips"}
@@ -92,32 +149,3 @@ def _trial_pose(body: Body) -> Pose:
     root = np.array([[0.3, -0.5, 0]]) * body.leg
     hips = root + body.joints["hips"] * 0.95
     return Pose(body, hips, rotations[None], np.ones((1, 2)), root, np.array([0.4]))
-
-
-def _rig(skeleton: Skeleton, anatomy: Anatomy, neutral: Neutral, plan: Plan) -> Rig:
-    retarget = Retarget(skeleton, neutral.body, plan)
-    roles = {role: anatomy.skeleton.names[bone] for role, bone in anatomy.roles.items()}
-    taken = {*retarget.moving, *plan.switches}
-    return Rig(
-        body=neutral.body,
-        roles=roles,
-        retarget=retarget,
-        switches=plan.switches,
-        idle={channel: value for channel, value in plan.idle.items() if channel not in taken},
-        frame=anatomy.frame,
-        ground=neutral.ground @ anatomy.frame,
-        family=family(skeleton.names, roles),
-        warnings=_warnings(anatomy),
-    )
-
-
-def _warnings(anatomy: Anatomy) -> tuple[str, ...]:
-    warnings = []
-    if not len(anatomy.skin_of("foot", "toe")):
-        warnings.append(
-            "No mesh is skinned to the feet, so the soles are estimated from the bones."
-        )
-    left, right = (anatomy.length(f"thigh.{side}", f"foot.{side}") for side in "LR")
-    if abs(left - right) > 0.1 * anatomy.leg:
-        warnings.append("The legs differ in length by over a tenth. Check the mapping of the legs.")
-    return tuple(warnings)

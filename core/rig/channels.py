@@ -1,15 +1,17 @@
-"""Animated values of an armature, ready to be keyed."""
+"""From the transforms of bones to their channels."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
-from .rotations import continuous, to_axis_angles, to_eulers, to_quaternions
+from ..channels import Channel as Channel
+from ..channels import Channels as Channels
+from ..math.quaternions import continuous, to_axis_angles, to_eulers, to_quaternions
 
+Evaluate = Callable[[Channels], tuple[Floats, Floats]]
+"""Pose a copy of the rig on one frame: (bones, 3) heads and (bones, 3, 3) axes in model space."""
 AT_REST = {
     "location": (0.0, 0.0, 0.0),
     "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
@@ -18,37 +20,6 @@ AT_REST = {
     "scale": (1.0, 1.0, 1.0),
 }
 """The transform properties of a bone, with their values in the rest pose."""
-
-
-class Channel(NamedTuple):
-    """One number that can be keyed."""
-
-    bone: str | None
-    """None for the object itself."""
-    property: str
-    """A path from the pose bone, such as `location` or `["IK_FK"]`."""
-    component: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Channels:
-    """The values of some channels over some frames."""
-
-    moving: tuple[Channel, ...]
-    values: Floats
-    """(len(moving), frames)"""
-    fixed: Mapping[Channel, float] = field(default_factory=dict)
-    """Channels that hold one value throughout."""
-
-    def merged(self, other: "Channels") -> "Channels":
-        """Both sets over the same frames. Where they share a channel, the other's wins."""
-        taken = {*other.moving, *other.fixed}
-        kept = [row for row, channel in enumerate(self.moving) if channel not in taken]
-        return Channels(
-            (*(self.moving[row] for row in kept), *other.moving),
-            np.concatenate([self.values[kept], other.values]),
-            {**{c: v for c, v in self.fixed.items() if c not in taken}, **other.fixed},
-        )
 
 
 def quoted(name: str) -> str:

@@ -5,11 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..math.rotations import about
+from ..math.vectors import X, Y, Z
 from .anatomy import Anatomy
-from .rotations import X, Y, Z, about
 
 _PITCHES = np.radians(np.arange(-70, 25.1, 0.25))
 """Turns about X that may level a sole: feet are often modelled hanging, and seldom raised."""
+_FLAT_SLACK = 0.005
+"""In legs: the unevenness allowed in a sole modelled on a floor."""
+_TILTED_SLACK = 0.0005
+"""The same, for a model that is tilted."""
+_MOST_SPLAY = 0.6
+"""Radians by which a foot without a toe bone may be turned to point ahead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +51,7 @@ def measure_foot(anatomy: Anatomy, side: str) -> Foot:
     if not has_skin:
         return _bare(anatomy, side, yaw, splay, bones @ yaw.T)
     # A model built on a floor is trusted to be flat within a few millimetres. A tilted one is not.
-    slack = (0.005 if np.abs(anatomy.frame[2]).max() > 1 - 1e-9 else 0.0005) * leg
+    slack = (_FLAT_SLACK if np.abs(anatomy.frame[2]).max() > 1 - 1e-9 else _TILTED_SLACK) * leg
     turn = _pitched(skin @ (yaw @ roll).T, leg, slack) @ yaw @ roll
     if toe is not None:
         turn = _pointed(turn @ toe, skin, leg) @ turn
@@ -65,7 +72,7 @@ def _pointed(toe: Floats | None, points: Floats, leg: float) -> Floats:
         if not len(front):
             return np.eye(3)
         middle = (front.min(axis=0) + front.max(axis=0)) / 2
-        return about(Z, np.clip(-np.arctan2(middle[0], -middle[1]), -0.6, 0.6))
+        return about(Z, np.clip(-np.arctan2(middle[0], -middle[1]), -_MOST_SPLAY, _MOST_SPLAY))
     return about(Z, -np.arctan2(toe[0], -toe[1]) if np.hypot(*toe[:2]) > 0.01 * leg else 0.0)
 
 

@@ -7,52 +7,57 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body import SIDES
-from .figure import Figure
+from ..math.vectors import TINY, across, length, unit
+from .evidence import Evidence
 from .roles import ARM, LEG, joint_parents, part_of
-from .rotations import TINY, across, length, unit
 from .skeleton import NO_BONE, Skeleton
 
+_SAME_JOINT = 0.01
+"""In legs: how near a copy's joint lies to the mapped one."""
+_FARTHEST_STRAY = 0.6
+"""In legs: a skinned bone further from the body is a prop."""
 
-def riders(figure: Figure, roles: Mapping[str, int]) -> dict[int, str]:
-    """Every bone to drive, with the role that it rides on."""
-    skeleton = figure.skeleton
+
+def bound_roles(evidence: Evidence, roles: Mapping[str, int]) -> dict[int, str]:
+    """Every bone to drive, with the role that it follows."""
+    skeleton = evidence.skeleton
     leg = length(skeleton.heads[roles["thigh.L"]] - skeleton.heads[roles["foot.L"]])
-    rides = dict([*_sleeves(figure, roles), *_companions(figure, roles)])
-    rides |= _twins(figure, roles, leg) | {bone: role for role, bone in roles.items()}
+    bound = dict([*_detached_twists(evidence, roles), *_siblings(evidence, roles)])
+    bound |= _duplicate_limbs(evidence, roles, leg) | {bone: role for role, bone in roles.items()}
     waist = skeleton.common_ancestor(roles["hips"], roles["head"])
     if waist != NO_BONE and length(skeleton.heads[waist] - skeleton.heads[roles["hips"]]) < leg:
-        rides.setdefault(waist, "hips")
+        bound.setdefault(waist, "hips")
     for role, parent in joint_parents(roles).items():
-        _free(skeleton, rides, roles[role], parent or role)
-    _add_strays(figure, roles, rides, leg)
-    above = skeleton.carries[:, list(rides)].any(axis=1)
-    for bone, mover in enumerate(segments(skeleton, rides)):
+        _free(skeleton, bound, roles[role], parent or role)
+    _add_strays(evidence, roles, bound, leg)
+    above = skeleton.carries[:, list(bound)].any(axis=1)
+    for bone, mover in enumerate(segments(skeleton, bound)):
         if above[bone] and mover and not skeleton.bones[bone].inherits_rotation:
-            rides[bone] = mover
-    return dict(sorted(rides.items()))
+            bound[bone] = mover
+    return dict(sorted(bound.items()))
 
 
-def segments(skeleton: Skeleton, rides: Mapping[int, str]) -> list[str | None]:
+def segments(skeleton: Skeleton, bound: Mapping[int, str]) -> list[str | None]:
     """For each bone, the role that moves it, directly or through its parents."""
     moved: list[str | None] = []
     for index, bone in enumerate(skeleton.bones):
-        moved.append(rides.get(index) or (None if bone.parent == NO_BONE else moved[bone.parent]))
+        moved.append(bound.get(index) or (None if bone.parent == NO_BONE else moved[bone.parent]))
     return moved
 
 
-def _free(skeleton: Skeleton, rides: dict[int, str], bone: int, role: str) -> None:
-    """A connected bone takes no location, so have the top of its chain ride on the role."""
+def _free(skeleton: Skeleton, bound: dict[int, str], bone: int, role: str) -> None:
+    """A connected bone takes no location, so bind the top of its chain to the role."""
     while skeleton.bones[bone].connected:
         bone = skeleton.bones[bone].parent
-        if bone in rides:
+        if bone in bound:
             return
-    if bone not in rides and segments(skeleton, rides)[bone] != role:
-        rides[bone] = role
+    if bone not in bound and segments(skeleton, bound)[bone] != role:
+        bound[bone] = role
 
 
-def _twins(figure: Figure, roles: Mapping[str, int], leg: float) -> dict[int, str]:
+def _duplicate_limbs(evidence: Evidence, roles: Mapping[str, int], leg: float) -> dict[int, str]:
     """Second copies of whole limbs, such as the deforming legs of an MMD model."""
-    skeleton = figure.skeleton
+    skeleton = evidence.skeleton
     twins: dict[int, str] = {}
     for limb in (
         [f"{p}.{side}" for p in parts] for parts in ((*LEG, "toe"), ARM) for side in SIDES
@@ -62,20 +67,23 @@ def _twins(figure: Figure, roles: Mapping[str, int], leg: float) -> dict[int, st
         below &= ~skeleton.carries[list(_limb_bones(roles))].any(axis=0)
         chain = {}
         for role in (role for role in limb if role in roles):
-            near = np.linalg.norm(skeleton.heads - skeleton.heads[roles[role]], axis=1) < 0.01 * leg
-            near &= below & (figure.bearing | (figure.named(part_of(role)) > 0))
+            near = (
+                np.linalg.norm(skeleton.heads - skeleton.heads[roles[role]], axis=1)
+                < _SAME_JOINT * leg
+            )
+            near &= below & (evidence.carries_skin | (evidence.named(part_of(role)) > 0))
             if not near.any():
                 break
-            bone = int(np.where(near, 1 + figure.named(part_of(role)), -1).argmax())
+            bone = int(np.where(near, 1 + evidence.named(part_of(role)), -1).argmax())
             chain[bone], below = role, skeleton.carries[bone]
         twins |= chain if len(chain) >= 3 else {}
     return twins
 
 
-def _companions(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
+def _siblings(evidence: Evidence, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
     """The other toes of a foot with several, and the other palm bones of a hand without a wrist."""
-    skeleton, heads = figure.skeleton, figure.skeleton.heads
-    plain = figure.bearing & ~figure.of_kind("twists") & ~figure.of_kind("decoys")
+    skeleton, heads = evidence.skeleton, evidence.skeleton.heads
+    plain = evidence.carries_skin & ~evidence.of_kind("twists") & ~evidence.of_kind("decoys")
     for side, (part, above, share) in product(
         SIDES, (("toe", "foot", 0.7), ("hand", "forearm", 0.3))
     ):
@@ -87,14 +95,14 @@ def _companions(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int,
             if (
                 near
                 and plain[other]
-                and (part == "toe" or figure.bearing[skeleton.children[other]].any())
+                and (part == "toe" or evidence.carries_skin[skeleton.children[other]].any())
             ):
                 yield other, f"{part}.{side}"
 
 
-def _sleeves(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
+def _detached_twists(evidence: Evidence, roles: Mapping[str, int]) -> Iterator[tuple[int, str]]:
     """Bones that carry a limb's skin but hang beside it, as 3ds Max exports its twist bones."""
-    skeleton, skin = figure.skeleton, figure.skin
+    skeleton, skin = evidence.skeleton, evidence.skin
     for side, (part, following) in product(SIDES, (*pairwise(LEG), *pairwise(ARM))):
         start, end = roles[f"{part}.{side}"], roles[f"{following}.{side}"]
         span = skeleton.heads[end] - skeleton.heads[start]
@@ -103,12 +111,12 @@ def _sleeves(figure: Figure, roles: Mapping[str, int]) -> Iterator[tuple[int, st
         near = (np.abs(places @ way - 0.42) < 0.47) & (
             np.linalg.norm(across(places, way), axis=1) < 0.05
         )
-        near &= figure.fleshed & ~skeleton.carries[start] & ~skeleton.carries[:, start]
+        near &= evidence.deforming & ~skeleton.carries[start] & ~skeleton.carries[:, start]
         for bone in np.flatnonzero(near).tolist():
             own = skin.vertices[skin.owners == bone]
             middle = (own.mean(axis=0) - skeleton.heads[start]) / size if len(own) else np.zeros(3)
             wraps = 0.2 < middle @ way < 1 and length(across(middle, way)) < 0.12
-            if wraps or "twists" in figure.hints[bone].kinds:
+            if wraps or "twists" in evidence.hints[bone].kinds:
                 yield bone, f"{part}.{side}"
 
 
@@ -117,24 +125,24 @@ def _limb_bones(roles: Mapping[str, int]) -> set[int]:
 
 
 def _add_strays(
-    figure: Figure, roles: Mapping[str, int], rides: dict[int, str], leg: float
+    evidence: Evidence, roles: Mapping[str, int], bound: dict[int, str], leg: float
 ) -> None:
-    """Skinned bones that hang from the root ride on the part of the body that they lie in."""
-    skeleton = figure.skeleton
+    """Skinned bones that hang from the root follow the part of the body that they lie in."""
+    skeleton = evidence.skeleton
     names, starts, ends, radii = _capsules(skeleton, roles, leg)
-    moved = segments(skeleton, rides)
-    for bone in np.flatnonzero(figure.fleshed).tolist():
-        if moved[bone] not in (None, "root") or bone in rides:
+    moved = segments(skeleton, bound)
+    for bone in np.flatnonzero(evidence.deforming).tolist():
+        if moved[bone] not in (None, "root") or bone in bound:
             continue
-        if not figure.skinned and (figure.hints[bone].kinds - {"left", "right", "noise"}):
+        if not evidence.skinned and (evidence.hints[bone].kinds - {"left", "right", "noise"}):
             continue
         offsets, spans = skeleton.heads[bone] - starts, ends - starts
         along = np.clip((offsets * spans).sum(1) / ((spans**2).sum(1) + TINY), 0, 0.98)
         apart = np.linalg.norm(offsets - along[:, None] * spans, axis=1)
-        if apart.min() < 0.6 * leg and not skeleton.carries[bone, roles["hips"]]:
+        if apart.min() < _FARTHEST_STRAY * leg and not skeleton.carries[bone, roles["hips"]]:
             role = names[int((apart / radii).argmin())]
-            _free(skeleton, rides, bone, role)
-            moved = segments(skeleton, rides)
+            _free(skeleton, bound, bone, role)
+            moved = segments(skeleton, bound)
 
 
 def _capsules(

@@ -27,6 +27,13 @@ def deform_name(name: str) -> str:
     return name if bare == name else str(table["deform"] + bare)
 
 
+def original_name(skeleton: Skeleton, name: str) -> str:
+    """The original bone that a deform bone stands for, or else that bone."""
+    prefix = preset("controls/rigify")["original"]
+    originals = (one for one in skeleton.names if one.startswith(prefix))
+    return next((one for one in originals if _twin(skeleton, one) == skeleton.index[name]), name)
+
+
 def cut_name(name: str) -> tuple[str, str, str]:
     """A bone's name without its prefix, as the stem, all that follows, and the side in that."""
     for prefix in preset("controls/rigify")["mechanism"]:

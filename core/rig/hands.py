@@ -6,12 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..math.rotations import about, swing_between
+from ..math.vectors import X, Y, Z, across, angle, angle_about, length, unit
 from .anatomy import Anatomy
-from .rotations import X, Y, Z, about, across, angle, angle_about, between, length, unit
 
+FINGERS = 5
+"""The thumb, then the index to the little finger."""
+FINGER_JOINTS = 3
 _RELAXED = np.radians([17, 25, 15])
 """The bend of a relaxed middle finger's joints; three times this is nearly a fist."""
 _RELAXED_THUMB = np.radians([7, 10, 12])
+_MOST_WRIST_BEND = np.radians(60)
+"""Knuckles further off the forearm than this do not show the way of the hand."""
 
 
 @dataclass(frozen=True)
@@ -24,14 +30,14 @@ class Digits:
 
 def find_digits(anatomy: Anatomy, side: str) -> Digits:
     """The bones that bend, without palm bones, end markers or sockets."""
-    figure, hand = anatomy.figure, anatomy.roles[f"hand.{side}"]
+    evidence, hand = anatomy.evidence, anatomy.roles[f"hand.{side}"]
     chains = [chain for chain in _runs(anatomy, side) if chain]
-    named = figure.of_kind("fingers") | figure.of_kind("thumbs")
+    named = evidence.of_kind("fingers") | evidence.of_kind("thumbs")
     chains = [chain for chain in chains if len(chain) > 1 or named[chain[0]]]
     if not chains:
         return Digits((), ())
     reach = np.linalg.norm(anatomy.heads - anatomy.heads[hand], axis=1)
-    thumbs = [chain for chain in chains if "thumbs" in figure.hints[chain[-1]].kinds]
+    thumbs = [chain for chain in chains if "thumbs" in evidence.hints[chain[-1]].kinds]
     if not thumbs and len(chains) > 1:
         # Palm bones start near the wrist too, so compare the ends.
         way = anatomy.heads[[chain[-1] for chain in chains]].mean(axis=0) - anatomy.heads[hand]
@@ -39,7 +45,7 @@ def find_digits(anatomy: Anatomy, side: str) -> Digits:
     fingers = []
     for chain in (chain for chain in chains if chain not in thumbs):
         palm = len(chain) > 2 and reach[chain[0]] < 0.55 * reach[chain[1]]
-        palm |= "palms" in figure.hints[chain[0]].kinds
+        palm |= "palms" in evidence.hints[chain[0]].kinds
         fingers.append(tuple(chain[int(palm) :][:3]))
     return Digits(tuple(thumbs[0][:3]) if thumbs else (), tuple(f for f in fingers if f))
 
@@ -48,10 +54,10 @@ def hand_turn(anatomy: Anatomy, side: str, digits: Digits, forearm: Floats) -> F
     """From upright space to hanging with the palm inwards, given the same for the forearm."""
     wrist = anatomy.at[f"hand.{side}"]
     knuckles = (anatomy.heads[[finger[0] for finger in digits.fingers]] - wrist) @ forearm.T
-    skin = _flesh(anatomy, side, digits) @ forearm.T
+    skin = _hand_skin(anatomy, side, digits) @ forearm.T
     points = knuckles if len(knuckles) else skin
     way = points.mean(axis=0) if len(points) else -Z
-    aim = between(way, -Z) if angle(way, -Z) < np.radians(60) else np.eye(3)
+    aim = swing_between(way, -Z) if angle(way, -Z) < _MOST_WRIST_BEND else np.eye(3)
     thumb = aim @ forearm @ (anatomy.heads[digits.thumb[-1]] - wrist) if digits.thumb else None
     if len(knuckles) > 1:
         front = _widest(knuckles @ aim.T, 0.9)
@@ -67,32 +73,40 @@ def hand_turn(anatomy: Anatomy, side: str, digits: Digits, forearm: Floats) -> F
 
 def curls(
     anatomy: Anatomy, side: str, digits: Digits, turn: Floats
-) -> Iterator[tuple[int, Floats, float]]:
-    """Each finger bone, its hinge in model space, and its radians when relaxed."""
+) -> Iterator[tuple[int, Floats, float, int, int]]:
+    """Each finger bone, its hinge in model space, its radians when relaxed, finger and joint."""
     at = anatomy.heads @ turn.T
     inward = -X if side == "L" else X
     back = (turn @ anatomy.frame).T
     fingers = sorted(digits.fingers, key=lambda finger: float(at[finger[0], 1]))
     # A hand at rest closes further towards the little finger.
     shares = np.linspace(0.75, 1.3, len(fingers)) if len(fingers) > 1 else np.ones(len(fingers))
-    for finger, share in zip(fingers, shares, strict=True):
+    numbers = np.linspace(1, FINGERS - 1, len(fingers)).round().astype(int).tolist()
+    for finger, share, number in zip(fingers, shares, numbers, strict=True):
         ways = _ways(at, finger)
         hinge = unit(np.cross(across(ways[0], X) - 0.2 * Z, inward))
         for bone, before, way, bend in zip(finger, [-Z, *ways], ways, _RELAXED, strict=False):
             modelled = max(0.0, angle_about(hinge, before, way))
-            yield bone, back @ hinge, max(share * bend - 0.7 * modelled, 0.3 * bend)
+            gain = max(share * bend - 0.7 * modelled, 0.3 * bend)
+            yield bone, back @ hinge, gain, number, finger.index(bone)
     for bone, way, bend in zip(digits.thumb, _ways(at, digits.thumb), _RELAXED_THUMB, strict=False):
         if bone == digits.thumb[0] and len(digits.thumb) > 2:
             # Thumbs are modelled spread, and at rest lie close to the first finger.
-            yield bone, back @ unit(np.cross(way, -Z)), 0.25 * angle(way, -Z)
+            yield bone, back @ unit(np.cross(way, -Z)), 0.25 * angle(way, -Z), 0, 0
         else:
-            yield bone, back @ unit(np.cross(way, Y + 0.6 * inward)), bend
+            yield (
+                bone,
+                back @ unit(np.cross(way, Y + 0.6 * inward)),
+                bend,
+                0,
+                digits.thumb.index(bone),
+            )
 
 
 def palm(anatomy: Anatomy, side: str, digits: Digits, turn: Floats) -> tuple[float, float]:
     """The middle of the palm's skin: how far below the wrist, and how far inwards."""
     wrist = anatomy.at[f"hand.{side}"]
-    skin = _flesh(anatomy, side, digits) @ turn.T
+    skin = _hand_skin(anatomy, side, digits) @ turn.T
     if digits.fingers:
         below = 0.65 * length(anatomy.heads[[f[0] for f in digits.fingers]].mean(axis=0) - wrist)
     elif len(skin) and skin[:, 2].min() < 0:
@@ -104,27 +118,27 @@ def palm(anatomy: Anatomy, side: str, digits: Digits, turn: Floats) -> tuple[flo
     return below, max(0.0, float(np.quantile(near, 0.9))) if len(near) else 0.28 * below
 
 
-def _flesh(anatomy: Anatomy, side: str, digits: Digits) -> Floats:
+def _hand_skin(anatomy: Anatomy, side: str, digits: Digits) -> Floats:
     """The hand's skin from the wrist, in upright space, without the thumb or what it holds."""
-    figure, carries = anatomy.figure, anatomy.skeleton.carries
-    bones = anatomy.bones_of(f"hand.{side}") & ~figure.of_kind("decoys")
+    evidence, carries = anatomy.evidence, anatomy.skeleton.carries
+    bones = anatomy.bones_of(f"hand.{side}") & ~evidence.of_kind("decoys")
     bones &= ~carries[list(digits.thumb)].any(axis=0)
-    skin: Floats = figure.skin.of(bones) @ anatomy.frame.T - anatomy.at[f"hand.{side}"]
+    skin: Floats = evidence.skin.of(bones) @ anatomy.frame.T - anatomy.at[f"hand.{side}"]
     reach = anatomy.length(f"upper_arm.{side}", f"hand.{side}")
     return np.asarray(skin[np.linalg.norm(skin, axis=1) < 0.7 * reach])
 
 
 def _runs(anatomy: Anatomy, side: str) -> Iterator[list[int]]:
     """Each unbranched run of bones that ends at a leaf below the hand."""
-    figure, skeleton = anatomy.figure, anatomy.skeleton
-    own = anatomy.bones_of(f"hand.{side}") & figure.bearing & ~figure.of_kind("decoys")
-    own[list(anatomy.rides)] = False
+    evidence, skeleton = anatomy.evidence, anatomy.skeleton
+    own = anatomy.bones_of(f"hand.{side}") & evidence.carries_skin & ~evidence.of_kind("decoys")
+    own[list(anatomy.bound)] = False
     forks = {b: np.count_nonzero(own[skeleton.children[b]]) for b in np.flatnonzero(own).tolist()}
     for leaf in (bone for bone, count in forks.items() if not count):
         run = [leaf]
         while forks.get(parent := skeleton.bones[run[0]].parent) == 1:
             run.insert(0, parent)
-        yield [bone for bone in run if "hand" not in figure.hints[bone].parts]
+        yield [bone for bone in run if "hand" not in evidence.hints[bone].parts]
 
 
 def _ways(at: Floats, chain: tuple[int, ...]) -> list[Floats]:

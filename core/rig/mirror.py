@@ -7,6 +7,8 @@ import numpy as np
 from .skeleton import Skeleton
 
 _SIDES = [("Left", "Right"), ("left", "right"), ("LEFT", "RIGHT"), ("左", "右"), "LR", "lr"]
+_MOST_ASYMMETRY = 0.06
+"""In figure sizes: how far from its mirror image a counterpart may be."""
 
 
 def mirrored(skeleton: Skeleton, name: str) -> str | None:
@@ -36,4 +38,4 @@ def _by_place(skeleton: Skeleton, bone: int) -> str | None:
     depths = skeleton.carries.sum(axis=0)
     apart = np.linalg.norm(heads - mirrors[int(np.argmin(errors))][bone], axis=1) / size
     other = int((apart + 0.002 * np.abs(depths - depths[bone])).argmin())
-    return skeleton.names[other] if other != bone and apart[other] < 0.06 else None
+    return skeleton.names[other] if other != bone and apart[other] < _MOST_ASYMMETRY else None

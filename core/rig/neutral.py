@@ -5,16 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..body import SIDES, Body
+from ..body import SIDES, Body, Flesh
+from ..math.interpolation import lerp
+from ..math.rotations import about, swing_between
+from ..math.vectors import X, Y, Z, across, angle, angle_about, length, unit
 from .anatomy import Anatomy
 from .feet import Foot, measure_foot
 from .hands import Digits, find_digits, hand_turn, palm
 from .roles import ARM, LEG, joint_parents
-from .rotations import X, Y, Z, about, across, angle, angle_about, between, length, unit
 from .twists import twist_bones
 
 MOST_LEAN = np.radians(7)
 MOST_CLEARANCE = np.radians(32)
+_MOST_TILT = np.radians(3)
+"""Hips or shoulders further from level than this are squared."""
+_TURNS_WITH_THIGH = 0.72
+_FEWEST_VERTICES, _FLESH_RANGE = 8, np.array([0.3, 3.0])
+"""What a measure of the flesh needs, and its bounds against an adult's: beyond lies a cape."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +36,7 @@ class Neutral:
     """The point on the floor below the hips at rest, in upright space."""
 
 
-def stand(anatomy: Anatomy) -> Neutral:
+def measure_neutral(anatomy: Anatomy) -> Neutral:
     """Straighten the limbs, level the feet and take every measure."""
     parents = joint_parents(anatomy.roles)
     feet = [measure_foot(anatomy, side) for side in SIDES]
@@ -59,6 +66,7 @@ def stand(anatomy: Anatomy) -> Neutral:
         half_width=half_width,
         palm=(float(palms[0]), float(palms[1])),
         arm_clearance=clearance,
+        flesh=shape.flesh(),
     )
     level = min(at[f"foot.{s}"][2] - h for s, h in zip(SIDES, heights, strict=True))
     return Neutral(body, turns, digits, np.array([*at["hips"][:2], level]))
@@ -74,7 +82,7 @@ def _trunk_turn(anatomy: Anatomy) -> Floats:
 
 def _squared(anatomy: Anatomy, part: str, otherwise: Floats) -> Floats:
     line = anatomy.at[f"{part}.L"] - anatomy.at[f"{part}.R"]
-    return between(line, X) if angle(line, X) > np.radians(3) else otherwise
+    return swing_between(line, X) if angle(line, X) > _MOST_TILT else otherwise
 
 
 def _limb_turns(joints: list[Floats], guess: Floats, flexes: Floats) -> tuple[Floats, Floats]:
@@ -84,12 +92,12 @@ def _limb_turns(joints: list[Floats], guess: Floats, flexes: Floats) -> tuple[Fl
     way, the limb is first turned by `guess` and then swung down by the shortest way.
     """
     upper, lower = (unit(guess @ step) for step in np.diff(joints, axis=0))
-    swing = between(upper, -Z)
+    swing = swing_between(upper, -Z)
     twist = angle_about(Z, swing @ lower, flexes)
     trust = np.clip((np.degrees(angle(upper, lower)) - 6) / 14, 0, 1)
     trust *= np.clip((110 - abs(np.degrees(twist))) / 30, 0, 1)
     first = about(Z, trust * twist) @ swing
-    return first @ guess, between(first @ lower, -Z) @ first @ guess
+    return first @ guess, swing_between(first @ lower, -Z) @ first @ guess
 
 
 def _leg_turns(anatomy: Anatomy, side: str, foot: Foot) -> dict[str, Floats]:
@@ -104,7 +112,7 @@ def _arm_turns(anatomy: Anatomy, side: str, digits: Digits, trunk: Floats) -> di
     upper, forearm = _limb_turns([anatomy.at[f"{part}.{side}"] for part in ARM], trunk, -Y)
     hand = hand_turn(anatomy, side, digits, forearm)
     if not twist_bones(anatomy, f"forearm.{side}", f"hand.{side}"):
-        # Share the turn of the palm between elbow and wrist, or the wrist would be wrung.
+        # Share the turn of the palm between elbow and wrist, or the wrist's skin would collapse.
         forearm = about(Z, angle_about(Z, Y, hand @ forearm.T @ Y) / 2) @ forearm
     # The clavicle does part of the raising of an arm, so it must do part of the lowering too.
     raised = angle(trunk @ (anatomy.at[f"forearm.{side}"] - anatomy.at[f"upper_arm.{side}"]), -Z)
@@ -132,6 +140,38 @@ class _Shape:
             return float(skin[:, 2].max())
         return float(head + 0.27 * (head - self.joints["hips"][2]))
 
+    def flesh(self) -> Flesh:
+        """An adult's measure stands in wherever there is no skin."""
+        usual, leg = Flesh(), self.anatomy.leg
+        hips = self.joints["hips"]
+        thighs = np.concatenate([
+            (self.skin(f"thigh.{side}") - self.joints[f"thigh.{side}"]) * (sign, 1, -1)
+            for side, sign in zip(SIDES, (1, -1), strict=True)
+        ])  # fmt: skip
+        out, behind, down = thighs.T / leg
+        trunk = np.concatenate(
+            [self.skin(r) for r in self.joints if r.startswith(("hips", "spine"))]
+        )
+        _, back, up = (trunk - hips).T / leg
+
+        def reach(distances: Floats, otherwise: float) -> float:
+            if len(distances) < _FEWEST_VERTICES:
+                return otherwise
+            return float(np.clip(np.quantile(distances, 0.98), *(otherwise * _FLESH_RANGE)))
+
+        upper, middle = down < 0.2, (down > 0.15) & (down < 0.35)
+        # Skin near the hip turns only part of the way with the thigh, and so hangs less far.
+        seated = lerp(down, behind, np.interp(down, (0.03, 0.18), (_TURNS_WITH_THIGH, 1)))
+        return Flesh(
+            seat=reach(seated[upper & (down > 0.03)], usual.seat),
+            thigh=reach(behind[middle], usual.thigh),
+            lap=reach(-behind[middle], usual.lap),
+            rump=reach(back[up < 0.15], usual.rump),
+            back=reach(back[up > 0.15], usual.back),
+            belly=reach(-back[up < 0.35], usual.belly),
+            flank=reach(out[upper], usual.flank),
+        )
+
     def arm_room(self) -> tuple[float, float]:
         """Radians to hold the arms out, and the half width with them held so."""
         trunk = [r for r in self.joints if r.startswith(("hips", "spine", "thigh"))]
@@ -148,7 +188,7 @@ class _Shape:
         sleeve = np.linalg.norm(across(self.skin(f"forearm.{side}") - shoulder, Z), axis=1)
         radius = float(np.quantile(sleeve, 0.4)) if len(sleeve) else 0.065 * arm
         aside, fore, below = ((flank - shoulder) * [outward, 1, -1]).T
-        # The armpit is soft: only what lies from the elbow down counts.
+        # Skin overlaps at the armpit anyway, so only what lies from the elbow down counts.
         beside = (below > 0.5 * arm) & (below < 1.25 * arm) & (np.abs(fore) < 0.35 * arm)
         needed = np.arctan2(aside + radius, below)[beside & (aside > -abs(shoulder[0]))]
         out = float(np.clip(np.quantile(needed, 0.97), 0, MOST_CLEARANCE)) if len(needed) else 0.0

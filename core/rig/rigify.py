@@ -5,34 +5,33 @@ between versions, so that is not assumed: the rig is posed once, and the result 
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
 from ..body import SIDES
+from ..math.quaternions import from_quaternions
+from ..math.vectors import Y, Z
 from .anatomy import Anatomy
+from .bindings import AxisDriver, BoneBinding, Plan, RestOffset, finger_drivers, rest_offsets
 from .channels import (
     Channel,
     Channels,
+    Evaluate,
     at_rest,
     location_channels,
     quoted,
     rotation_channels,
     rotation_property,
 )
-from .drives import Drive, Plan, Ride, Spin, finger_spins, rides_of
 from .generated import cut_name
 from .names import preset
 from .neutral import Neutral
 from .roles import ARM, LEG
-from .rotations import Y, Z, from_quaternions, to_quaternions
 from .skeleton import NO_BONE, Skeleton
-
-Evaluate = Callable[[Channels], tuple[Floats, Floats]]
-"""Pose a copy of the rig on one frame: (bones, 3) heads and (bones, 3, 3) axes in model space."""
+from .spaces import with_spaces
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +47,15 @@ class Controls:
 
     def plan(self, evaluate: Evaluate) -> Plan | None:
         """None if a control is missing."""
-        rides = {bone: ride for bone, ride in self._rides() if bone is not None}
-        if not {"hips", "head", *self._limb_roles} <= {ride.source for ride in rides.values()}:
+        offsets = {bone: rest for bone, rest in self._offsets() if bone is not None}
+        if not {"hips", "head", *self._limb_roles} <= {rest.source for rest in offsets.values()}:
             return None
-        spins = list(self._spins())
-        plan = Plan({}, spins, dict(self._switches()), self._idle([spin.bone for spin in spins]))
-        plan.drives = self._drives(dict(sorted(rides.items())), plan, evaluate)
+        drivers = list(self._drivers())
+        plan = Plan(
+            {}, drivers, dict(self._switches()), self._idle([driver.bone for driver in drivers])
+        )
+        plan.bindings = self._bindings(dict(sorted(offsets.items())), plan, evaluate)
+        plan.bindings |= self._seeds()
         return plan
 
     @cached_property
@@ -72,44 +74,44 @@ class Controls:
                 return self.skeleton.index[name]
         return None
 
-    def _rides(self) -> Iterator[tuple[int | None, Ride]]:
+    def _offsets(self) -> Iterator[tuple[int | None, RestOffset]]:
         body, heads = self.neutral.body, self.skeleton.heads
-        rides = rides_of(self.anatomy, self.neutral)
+        offsets = rest_offsets(self.anatomy, self.neutral)
         if (root := self._find("", "root")) is not None:
-            yield root, Ride("root", self.anatomy.frame, heads[root])
+            yield root, RestOffset("root", self.anatomy.frame, heads[root])
         trunk = ("hips", *body.chain("spine"))
         # The torso control carries the bone just below the pivot of the spine without any offset.
         pivot = self._find("", "pivot")
-        gaps = [np.linalg.norm(rides[role].pivot - heads[pivot or 0]) for role in trunk[1:]]
-        yield self._find("", "torso"), rides[trunk[int(np.argmin(gaps)) if gaps and pivot else 0]]
+        gaps = [np.linalg.norm(offsets[role].pivot - heads[pivot or 0]) for role in trunk[1:]]
+        yield self._find("", "torso"), offsets[trunk[int(np.argmin(gaps)) if gaps and pivot else 0]]
         for role in trunk:
             own = [self._find(self._bone(role), kind) for kind in ("fk", "tweak")]
             own = own if own != [None, None] else [self._find(self._bone(role), "same")]
-            yield from ((control, rides[role]) for control in own)
-        if "neck.0" in rides:
-            yield self._find("", "neck"), rides["neck.0"]
-        yield self._find("", "head"), rides["head"]
-        for role in (role for role in rides if role.endswith((".L", ".R"))):
-            yield self._limb_control(role, rides[role])
+            yield from ((control, offsets[role]) for control in own)
+        if "neck.0" in offsets:
+            yield self._find("", "neck"), offsets["neck.0"]
+        yield self._find("", "head"), offsets["head"]
+        for role in (role for role in offsets if role.endswith((".L", ".R"))):
+            yield self._limb_control(role, offsets[role])
 
-    def _limb_control(self, role: str, ride: Ride) -> tuple[int | None, Ride]:
+    def _limb_control(self, role: str, rest: RestOffset) -> tuple[int | None, RestOffset]:
         part, bone = role[:-2], self._bone(role)
         if self.legs == "fk" or part not in (*LEG, "toe"):
-            return self._find(bone, "fk", "same"), ride
+            return self._find(bone, "fk", "same"), rest
         if part != "thigh":
-            return None if part == "shin" else self._find(bone, "ik", "same"), ride
+            return None if part == "shin" else self._find(bone, "ik", "same"), rest
         if (pole := self._find(bone, "pole")) is None:
-            return None, ride
+            return None, rest
         # Ahead of the knee as the thigh sees it, so that it always lies in the plane of the leg.
         wanted = -self.anatomy.leg * (0.8 * Y + 0.6 * Z)
-        return pole, replace(ride, pivot=self.skeleton.heads[pole] - wanted @ ride.turn)
+        return pole, replace(rest, pivot=self.skeleton.heads[pole] - wanted @ rest.turn)
 
-    def _spins(self) -> Iterator[Spin]:
-        for spin in finger_spins(self.anatomy, self.neutral):
-            control = self._find(self.anatomy.skeleton.names[spin.bone], "same")
+    def _drivers(self) -> Iterator[AxisDriver]:
+        for driver in finger_drivers(self.anatomy, self.neutral):
+            control = self._find(self.anatomy.skeleton.names[driver.bone], "same")
             # In older rigs the outer joints copy the first.
             if control is not None and not self.skeleton.bones[control].constraints:
-                yield replace(spin, bone=control)
+                yield replace(driver, bone=control)
 
     def _switches(self) -> Iterator[tuple[Channel, float]]:
         table = preset("controls/rigify")
@@ -124,10 +126,16 @@ class Controls:
                 for name in bone.properties:
                     if mode in table["switches"].get(name, ()):
                         yield Channel(bone.name, quoted(name)), table["switches"][name][mode]
-                # The solver stretches a leg by 4% even with the stretch switch off.
-                chain = max((c.chain or 0 for c in bone.constraints), default=0) * (mode == "ik")
-                for link in [index, *self.skeleton.ancestors(index)][:chain]:
-                    yield Channel(self.skeleton.names[link], "ik_stretch"), 0.0
+
+    def _seeds(self) -> Iterator[tuple[int, BoneBinding]]:
+        """The solver changes a leg's length by 4% as it bends it, unless it is bent already."""
+        offsets = rest_offsets(self.anatomy, self.neutral)
+        for side in SIDES if self.legs == "ik" else ():
+            for shin in self._limb_bones([self._bone(f"{part}.{side}") for part in LEG]):
+                if any(c.chain for c in self.skeleton.bones[shin].constraints):
+                    thigh = self.skeleton.bones[shin].parent
+                    yield thigh, BoneBinding(offsets[f"thigh.{side}"], turns=False, moves=False)
+                    yield shin, BoneBinding(offsets[f"shin.{side}"], thigh, (thigh,), moves=False)
 
     def _limb_bones(self, deforming: list[str]) -> list[int]:
         stems, side = tuple(cut_name(name)[0] for name in deforming), cut_name(deforming[0])[2]
@@ -153,36 +161,30 @@ class Controls:
                 idle |= {} if index == self._find("", "root") else at_rest(bone.name, "scale")
         return idle
 
-    def _drives(self, rides: dict[int, Ride], plan: Plan, evaluate: Evaluate) -> dict[int, Drive]:
-        """Nudge every control differently, and see which one each control's parent follows."""
-        skeleton, controls = self.skeleton, list(rides)
-        nudged = self._nudged(rides)
-        held = {c: v for c, v in (plan.idle | plan.switches).items() if c not in nudged.moving}
-        heads, axes = evaluate(replace(nudged, fixed=held))
-        # One more row, which NO_BONE indexes, stands still.
-        turns = np.concatenate([axes @ skeleton.axes.swapaxes(1, 2), [np.eye(3)]])
-        shifts = np.concatenate([heads, [np.zeros(3)]])
-        shifts[:-1] -= np.einsum("bij,bj->bi", turns[:-1], skeleton.heads)
-        quaternions, drives = to_quaternions(turns), {}
-        for control in controls:
-            parent = skeleton.bones[control].parent
-            others = [NO_BONE, *(c for c in controls if not skeleton.carries[control, c])]
-            places = turns @ skeleton.heads[control] + shifts
-            carrier = others[np.linalg.norm(places[others] - places[parent], axis=1).argmin()]
-            halves = quaternions[others, None] + quaternions[others]
-            likeness = halves @ quaternions[parent] / np.linalg.norm(halves, axis=2)
-            one, other = np.unravel_index(likeness.argmax(), likeness.shape)
-            turned_by = tuple(dict.fromkeys((others[one], others[other])))
-            drives[control] = Drive(rides[control], carrier, turned_by)
-        return drives
+    def _bindings(
+        self, offsets: dict[int, RestOffset], plan: Plan, evaluate: Evaluate
+    ) -> dict[int, BoneBinding]:
+        """Perturb every control differently, and see which one each control's parent follows."""
+        skeleton, perturbed = self.skeleton, self._perturbed(offsets)
+        held = {c: v for c, v in (plan.idle | plan.switches).items() if c not in perturbed.moving}
+        heads, axes = evaluate(replace(perturbed, fixed=held))
+        spaces = {}
+        for control in offsets:
+            parent, head = skeleton.bones[control].parent, skeleton.heads[control]
+            spaces[control] = np.eye(3), head
+            if parent != NO_BONE:
+                turn = axes[parent] @ skeleton.axes[parent].T
+                spaces[control] = turn, heads[parent] + turn @ (head - skeleton.heads[parent])
+        bindings = {control: BoneBinding(rest) for control, rest in offsets.items()}
+        return with_spaces(skeleton, bindings, (heads, axes), spaces)
 
-    def _nudged(self, rides: dict[int, Ride]) -> Channels:
-        skeleton, controls, random = self.skeleton, list(rides), np.random.default_rng(1)
+    def _perturbed(self, offsets: dict[int, RestOffset]) -> Channels:
+        skeleton, controls, random = self.skeleton, list(offsets), np.random.default_rng(1)
         turns = np.insert(random.uniform(-0.05, 0.05, (len(controls), 3)), 0, 1, axis=1)
         turns /= np.linalg.norm(turns, axis=1, keepdims=True)
         moves = random.uniform(-0.015, 0.015, (len(controls), 3))
         # A limb's bones are connected, so they would not follow a control that was moved.
-        moves[[ride.source.endswith((".L", ".R")) for ride in rides.values()]] = 0
+        moves[[rest.source.endswith((".L", ".R")) for rest in offsets.values()]] = 0
         if (torso := self._find("", "torso")) in controls:
             # Lowered, so that legs in IK reach their feet.
             moves[controls.index(torso)] = -0.25 * self.anatomy.frame[2] @ skeleton.axes[torso]

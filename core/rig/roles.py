@@ -15,12 +15,32 @@ REQUIRED = ("hips", "head", *(f"{part}.{side}" for side in SIDES for part in (*L
 ROLES = ("root", "hips", "head", *(f"{part}.{side}" for side in SIDES for part in SIDED))
 """Every role but the numbered ones: `spine.0` upwards and `neck.0` upwards."""
 LONGEST_CHAIN = 32
+_CONTROL, _LONGEST_CONTROLLED = "_control", 8
+_SIDED_JOBS = (*SIDED, "ik_hand", "elbow_pole", "ik_foot", "knee_pole")
+
+
+def control_role(job: str) -> str:
+    """The name under which a mapping gives a control its job, such as `ik_foot_control.L`."""
+    part, dot, end = job.partition(".")
+    return part + _CONTROL + dot + end
+
+
+CONTROL_JOBS = {
+    control_role(job): job
+    for job in (
+        *("root", "torso", "hips"),
+        *(f"{part}.{n}" for part in ("spine", "neck") for n in range(_LONGEST_CONTROLLED)),
+        "head",
+        *(f"{part}.{side}" for side in SIDES for part in _SIDED_JOBS),
+    )
+}
+"""By control role."""
 
 
 def is_role(name: str) -> bool:
     """Whether a mapping may name this."""
     numbered = re.fullmatch(r"(?:spine|neck)\.(0|[1-9][0-9]?)", name)
-    return int(numbered[1]) < LONGEST_CHAIN if numbered else name in ROLES
+    return int(numbered[1]) < LONGEST_CHAIN if numbered else name in ROLES or name in CONTROL_JOBS
 
 
 def canonical_role(typed: str) -> str:
@@ -36,16 +56,16 @@ def part_of(role: str) -> str:
 
 def opposite(role: str) -> str:
     """The same role on the other side."""
-    return role[:-1] + "LR"[role[-1] == "L"] if part_of(role) in SIDED else role
+    return role[:-1] + "LR"[role[-1] == "L"] if role[-2:] in (".L", ".R") else role
 
 
 def in_order(roles: Iterable[str]) -> list[str]:
     """Up the trunk, then each side's arm and leg."""
-    order = (*ROLES[:2], "spine", "neck", *ROLES[2:])
+    order = (*ROLES[:2], "spine", "neck", *ROLES[2:], *CONTROL_JOBS)
 
     def rank(role: str) -> tuple[int, int]:
         part, _, number = role.partition(".")
-        return (order.index(part), int(number)) if number.isdigit() else (order.index(role), 0)
+        return (order.index(role), 0) if role in order else (order.index(part), int(number))
 
     return sorted(roles, key=rank)
 

@@ -13,8 +13,11 @@ from .roles import ROLES, canonical_role, in_order, is_role
 VERSION = 1
 
 
-def mapping_text(roles: Mapping[str, str]) -> str:
-    """A mapping file in TOML. An empty name leaves its role out."""
+def mapping_text(roles: Mapping[str, str], suffix: str = ".toml") -> str:
+    """A mapping file in TOML, or in JSON for that suffix. An empty name leaves its role out."""
+    if suffix.casefold() == ".json":
+        document = {"version": VERSION, "roles": {role: roles[role] for role in in_order(roles)}}
+        return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
     # JSON's escapes are TOML's too, but for the delete character.
     rows = [f'"{role}" = {json.dumps(roles[role], ensure_ascii=False)}' for role in in_order(roles)]
     return "\n".join([f"version = {VERSION}", "", "[roles]", *rows, ""]).replace("\x7f", "\\u007f")
@@ -24,11 +27,11 @@ def load_mapping(path: Path) -> dict[str, str]:
     """Bone names by role, from a TOML or JSON file."""
     document = {key.strip().casefold(): value for key, value in read_document(path).items()}
     version, table = document.pop("version", None), document.pop("roles", None)
-    if type(version) is int and version > VERSION:
+    if type(version) in (int, float) and version > VERSION:
         raise InputError(f"{path.name} was saved by a newer Gaitsmith. Update Gaitsmith.")
     problems = [f"'{key}' is no key. {suggest(key, ['version', 'roles'])}" for key in document]
-    if type(version) is not int or version < 1:
-        problems.append(f"It has no version number. Start it with version = {VERSION}.")
+    if type(version) not in (int, float) or version not in range(1, VERSION + 1):
+        problems.append(f"It has no version number. Start it with version = {VERSION}, unquoted.")
     if not isinstance(table, dict):
         problems.append("It has no table of roles. List the bones under [roles].")
     roles: dict[str, str] = {}

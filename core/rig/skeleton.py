@@ -94,6 +94,13 @@ class Skeleton:
             found.append(bone)
         return found
 
+    def location_axes(self, bone: int) -> Floats:
+        """(3, 3): the directions at rest in which a bone's location moves it, as columns."""
+        own = self.bones[bone]
+        if not own.local_location and own.parent == NO_BONE:
+            return self.object_axes
+        return np.asarray(self.axes[bone if own.local_location else own.parent])
+
     def common_ancestor(self, one: int, other: int) -> int:
         """The lowest bone that carries both, or NO_BONE."""
         shared = np.flatnonzero(self.carries[:, one] & self.carries[:, other])

@@ -6,23 +6,23 @@ import numpy as np
 
 from ..arrays import Floats, Point
 from ..errors import InputError
-from .comfort import SIGHT
-from .ends import on_floor, ways_in
-from .field import BLOCK, WALL, Field, field_of
+from .costs import SIGHT
+from .endpoints import entry_nodes, on_floor
 from .ground import Ground
 from .mesh import TriangleMesh
+from .nav_graph import BLOCK, WALL, NavGraph, graph_of
 from .search import exits
 from .walker import Walker
 
 ROOMY = 1.6
-"""Radii of clearance at which a person would stand about."""
+"""The least clearance of a place to stand and wait, in walker radii."""
 MOST_CELLS = 2_500_000
 """The largest area, in plan: 200 m square for adults."""
 
 
 @dataclass(frozen=True, eq=False)
 class Room:
-    """What is round each of n points."""
+    """Floor height and clearance at n points."""
 
     floor: Floats
     """(n,) z of the floor, good to a cell's rise; NaN where one cannot stand."""
@@ -38,13 +38,13 @@ def room_at(ground: Ground, points: Floats, walker: Walker) -> Room:
     if not isinstance(ground, TriangleMesh):
         floor = ground.heights(points + np.array([0, 0, 2 * walker.step]), 4 * walker.step)
         return Room(floor, np.where(np.isnan(floor), 0, sight), np.zeros((len(points), 2)))
-    field = field_of(ground, walker)
-    plan, z = field.to_cells(points)
-    nodes = field.find(plan, z, 2 * field.walker.step)
-    offsets, standing = (plan - field.obstacle[nodes]) * field.cell, nodes != WALL
+    graph = graph_of(ground, walker)
+    plan, z = graph.to_cells(points)
+    nodes = graph.find(plan, z, 2 * graph.walker.step)
+    offsets, standing = (plan - graph.obstacle[nodes]) * graph.cell, nodes != WALL
     distances = np.abs(offsets)
     away = offsets / (distances + 1e-300) * (distances < sight)
-    floor = np.where(standing, field.z[nodes] * field.cell, np.nan)
+    floor = np.where(standing, graph.z[nodes] * graph.cell, np.nan)
     return Room(
         floor, np.minimum(distances, sight) * standing, np.column_stack([away.real, away.imag])
     )
@@ -65,7 +65,7 @@ def floor_points(
         )
     seeds = np.reshape(seeds, (-1, 3)).astype(float)
     if isinstance(ground, TriangleMesh):
-        points = _on_mesh(field_of(ground, walker), seeds, walker, box)
+        points = _on_mesh(graph_of(ground, walker), seeds, walker, box)
     else:
         x, y = np.meshgrid(*(np.arange(a, b, 2 * walker.cell) for a, b in box.T[:2]))
         points = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, box[1, 2] + walker.step)])
@@ -76,23 +76,23 @@ def floor_points(
     return ordered
 
 
-def _on_mesh(field: Field, seeds: Floats, walker: Walker, box: Floats) -> Floats:
-    floors = [on_floor(field.mesh, seed, walker, np.inf) for seed in seeds]
-    entries = [ways_in(field, floor) for floor in floors if floor is not None]
-    seen = {int(field.region[min(ways, key=ways.__getitem__)]) for ways in entries if ways}
-    plan, _ = field.to_cells(np.vstack([box, seeds]))
-    margin = 4 * field.walker.height + BLOCK
+def _on_mesh(graph: NavGraph, seeds: Floats, walker: Walker, box: Floats) -> Floats:
+    floors = [on_floor(graph.mesh, seed, walker, np.inf) for seed in seeds]
+    entries = [entry_nodes(graph, floor) for floor in floors if floor is not None]
+    seen = {int(graph.region[min(ways, key=ways.__getitem__)]) for ways in entries if ways}
+    plan, _ = graph.to_cells(np.vstack([box, seeds]))
+    margin = 4 * graph.walker.height + BLOCK
     x0, x1 = plan.real.min() - margin, plan.real.max() + margin
     y0, y1 = plan.imag.min() - margin, plan.imag.max() + margin
     pending = list(seen)
     while pending:
-        for other, *_ in exits(field, pending.pop()):
-            x, y, _ = field.regions[other].centre
+        for other, *_ in exits(graph, pending.pop()):
+            x, y, _ = graph.regions[other].centre
             if other not in seen and x0 <= x <= x1 and y0 <= y <= y1:
                 seen.add(other)
                 pending.append(other)
-    nodes = np.concatenate([np.zeros(0, int), *(field.regions[region].nodes for region in seen)])
-    plan = field.plan[nodes]
-    easy = (field.clearance(nodes) >= ROOMY * field.walker.radius) & (field.cost[nodes] < 2)
-    easy &= np.abs(field.stairs[nodes]) < 1
-    return field.floor_points(nodes[easy & (plan.real % 2 == 0) & (plan.imag % 2 == 0)])
+    nodes = np.concatenate([np.zeros(0, int), *(graph.regions[region].nodes for region in seen)])
+    plan = graph.plan[nodes]
+    easy = (graph.clearance(nodes) >= ROOMY * graph.walker.radius) & (graph.cost[nodes] < 2)
+    easy &= np.abs(graph.stairs[nodes]) < 1
+    return graph.floor_points(nodes[easy & (plan.real % 2 == 0) & (plan.imag % 2 == 0)])

@@ -1,4 +1,4 @@
-"""What the motion asks of the world's surfaces."""
+"""The interfaces through which the motion queries surfaces."""
 
 from dataclasses import dataclass
 from typing import Protocol

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .columns import Columns
+from .height_grid import HeightGrid
 from .shapes import Copies, Shape, Window, consolidated
 from .triangles import first_hits, meet_planes, nearest_on
 
@@ -18,8 +18,11 @@ MOST_TESTS = 200_000
 class TriangleMesh:
     """A `Ground` of (n, 3) vertices and (m, 3) triangles, which need not be welded or oriented.
 
-    It never changes, and indexes only the places that it is asked about.
+    It is immutable, and builds its spatial indexes lazily.
     """
+
+    parts: Sequence[tuple[str, Copies]] = ()
+    """The same triangles by the name of their object, for messages; empty where unknown."""
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
         self._adopt([Copies(Shape(vertices, triangles), np.eye(4)[None])])
@@ -44,11 +47,11 @@ class TriangleMesh:
         return np.array([self._boxes[:, 0].min(axis=0), self._boxes[:, 1].max(axis=0)])
 
     @cached_property
-    def _columns(self) -> Columns:
-        return Columns(self.bounds)
+    def _height_grid(self) -> HeightGrid:
+        return HeightGrid(self.bounds)
 
     def placed(self, matrix: Floats) -> Self:
-        """The same surfaces after a (4, 4) change of place."""
+        """A copy transformed by a (4, 4) matrix."""
         return self.of_copies([Copies(g.shape, matrix @ g.matrices) for g in self.groups])
 
     def count(self, window: Window) -> int:
@@ -65,7 +68,7 @@ class TriangleMesh:
         """(n,) z of the first surface at most `depth` below each of (n, 3) points, else NaN."""
         if not len(points):
             return np.zeros(0)
-        return self._columns.heights(self, np.asarray(points, float), depth)
+        return self._height_grid.heights(self, np.asarray(points, float), depth)
 
     def cast(self, origins: Floats, directions: Floats, reach: float) -> tuple[Floats, Floats]:
         """(n,) distances along unit rays, infinite past `reach`, and normals that face them."""
@@ -95,7 +98,7 @@ class TriangleMesh:
 
     def levels(self, x: float, y: float) -> Floats:
         """The z of every surface on one vertical line, from the bottom up."""
-        return np.sort(self._columns.crossings(self, np.array([[x, y, 0.0]]))[1])
+        return np.sort(self._height_grid.crossings(self, np.array([[x, y, 0.0]]))[1])
 
     def nearest(self, points: Floats, reach: float) -> tuple[Floats, Floats]:
         """The nearest place to each of (n, 3) points, NaN beyond `reach`, and its face's normal."""
@@ -152,7 +155,7 @@ class TriangleMesh:
 def _halves(
     rays: Ints, near: Floats, far: Floats, ends: Floats
 ) -> list[tuple[Ints, Floats, Floats]]:
-    """Two smaller batches, the one to cast first last: half the way, or half the rays."""
+    """Split a batch by distance or by rays. The half to cast first is last, for a stack."""
     middles = (ends[: len(rays)] + ends[len(rays) :]) / 2
     apart = np.ptp(middles, axis=0)
     if len(rays) == 1 or (far - near).max() > 2 * apart.max() > 0:

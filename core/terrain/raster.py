@@ -1,9 +1,9 @@
-"""Triangles cut up by a grid of unit cells in plan. A cell holds whatever touches it."""
+"""Conservative rasterisation of triangles into an XY grid of unit cells."""
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .growing import spread
+from .indexing import ranges_of
 from .shapes import corner_range, normals_of
 
 _NEXT = [1, 2, 0]
@@ -12,7 +12,7 @@ _NEXT = [1, 2, 0]
 def cells_under(
     corners: Floats, size: tuple[int, int], pad: float = 0.0
 ) -> tuple[Ints, Ints, Ints]:
-    """The triangle, x and y of each meeting of (n, 3, 2 or 3) triangles with a grid's cells."""
+    """The triangle, x and y of each overlap of (n, 3, 2 or 3) triangles with a grid's cells."""
     owners, x = _between(*corner_range(corners[:, :, 0]), size[0], pad)
     across, along = (corners[:, :, axis].T.take(owners, axis=1) for axis in (0, 1))
     enter, leave = _in_slab(across - x + pad, 1 + 2 * pad)
@@ -27,7 +27,7 @@ def cells_under(
 def _between(low: Floats, high: Floats, size: int, pad: float) -> tuple[Ints, Ints]:
     first = np.floor(low - pad).clip(0, size).astype(np.int64)
     last = np.floor(high + pad).clip(-1, size - 1).astype(np.int64)
-    return spread(first, np.maximum(last - first + 1, 0))
+    return ranges_of(first, np.maximum(last - first + 1, 0))
 
 
 def _in_slab(values: Floats, width: float) -> tuple[Floats, Floats]:

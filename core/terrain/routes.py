@@ -9,14 +9,14 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Point
 from ..errors import InputError
-from .ends import on_floor, underfoot, ways_in
-from .field import WALL, Field, field_of
+from .endpoints import entry_nodes, on_floor, start_floor
 from .gaps import line_up
 from .ground import Ground, Plane
-from .lines import spare_room, straighten, trace
 from .mesh import TriangleMesh
+from .nav_graph import WALL, NavGraph, graph_of
 from .search import search
-from .straight import is_clear
+from .smoothing import spare_room, straighten, trace
+from .straight import OBSTACLE_HEIGHT, is_clear
 from .walker import Walker
 
 __all__ = ["Route", "Unreachable", "Walker", "find_route"]
@@ -84,7 +84,7 @@ def _over_open_ground(ground: Ground, start: Floats, goal: Floats, walker: Walke
 
 
 def _over_mesh(mesh: TriangleMesh, start: Floats, goal: Floats, walker: Walker) -> Route:
-    first, last = underfoot(mesh, start, walker), on_floor(mesh, goal, walker, walker.height)
+    first, last = start_floor(mesh, start, walker), on_floor(mesh, goal, walker, walker.height)
     if first is None:
         raise InputError(f"There is no ground under {_text(start)}. Start on a floor.")
     if last is not None and math.dist(first, last) > MOST_CELLS * walker.cell:
@@ -94,13 +94,13 @@ def _over_mesh(mesh: TriangleMesh, start: Floats, goal: Floats, walker: Walker) 
         )
     if last is not None and is_clear(mesh, first, last, walker):
         return Route(np.array([first, last]), np.zeros(2))
-    field, jump = field_of(mesh, walker), walker.jump / walker.cell
-    starts = ways_in(field, first)
+    graph, jump = graph_of(mesh, walker), walker.jump / walker.cell
+    starts = entry_nodes(graph, first)
     if not starts:
         raise _unreachable("There is no room to set off towards", goal, first)
-    plan, z = field.to_cells(goal if last is None else last)
-    goals = {} if last is None else ways_in(field, last)
-    outcome = search(field, starts, goals, (float(plan.real), float(plan.imag), float(z)), jump)
+    plan, z = graph.to_cells(goal if last is None else last)
+    goals = {} if last is None else entry_nodes(graph, last)
+    outcome = search(graph, starts, goals, (float(plan.real), float(plan.imag), float(z)), jump)
     if last is None or not outcome.stretches:
         cause = (
             "The search gave up before finding a way to"
@@ -108,37 +108,47 @@ def _over_mesh(mesh: TriangleMesh, start: Floats, goal: Floats, walker: Walker) 
             else "There is no way to"
         )
         cause = cause if goals else "There is no floor with room to stand at"
-        raise _unreachable(cause, goal, field.floor_points(np.array([outcome.nearest]))[0])
-    stretches = [straighten(field, path) for path in outcome.stretches]
+        raise _unreachable(cause, goal, graph.floor_points(np.array([outcome.nearest]))[0])
+    stretches = [straighten(graph, path) for path in outcome.stretches]
+    if _goes_up_and_down(graph, stretches[0]) and is_clear(mesh, first, last, walker, climbs=True):
+        return Route(np.array([first, last]), np.zeros(2))
     for before, after in pairwise(stretches):
-        line_up(field, before, after, jump)
-    return _route(field, stretches, first, last)
+        line_up(graph, before, after, jump)
+    return _route(graph, stretches, first, last)
 
 
-def _route(field: Field, stretches: list[Ints], start: Floats, goal: Floats) -> Route:
+def _goes_up_and_down(graph: NavGraph, corners: Ints) -> bool:
+    """Whether a path climbs onto a low obstacle and off it, so that its corners gain nothing."""
+    if len(corners) < 2:
+        return False
+    rises = np.diff(graph.z[trace(graph, corners[:-1], np.diff(graph.plan[corners]))[0]], axis=0)
+    return bool(min(rises.max(), -rises.min()) > OBSTACLE_HEIGHT * graph.walker.step)
+
+
+def _route(graph: NavGraph, stretches: list[Ints], start: Floats, goal: Floats) -> Route:
     nodes = np.concatenate(stretches)
     leaving = np.zeros(len(nodes), bool)
     leaving[np.cumsum([len(stretch) for stretch in stretches])[:-1] - 1] = True
-    spare = np.concatenate([spare_room(field, stretch) for stretch in stretches]) * field.cell
+    spare = np.concatenate([spare_room(graph, stretch) for stretch in stretches]) * graph.cell
     spare[leaving | np.roll(leaving, 1)] = 0
     kept = slice(
-        int(_replaces(field, start, stretches[0])),
-        len(nodes) - _replaces(field, goal, stretches[-1][::-1]),
+        int(_replaces(graph, start, stretches[0])),
+        len(nodes) - _replaces(graph, goal, stretches[-1][::-1]),
     )
-    points = np.vstack([start, field.floor_points(nodes[kept]), goal])
+    points = np.vstack([start, graph.floor_points(nodes[kept]), goal])
     jumps = tuple((np.flatnonzero(leaving[kept]) + 1).tolist())
     return Route(points, np.r_[0, spare[kept], 0], jumps)
 
 
-def _replaces(field: Field, point: Floats, corners: Ints) -> bool:
+def _replaces(graph: NavGraph, point: Floats, corners: Ints) -> bool:
     """Whether one can go from a point straight to a path's second corner, leaving out the first."""
-    plan, z = field.to_cells(point)
-    own = field.find(np.array([plan]), z, field.walker.step + 1)
+    plan, z = graph.to_cells(point)
+    own = graph.find(np.array([plan]), z, graph.walker.step + 1)
     if len(corners) < 2 or own[0] == WALL:
         return False
-    nodes = trace(field, own, field.plan[corners[1]] - field.plan[own])[0][:, 0]
-    room = min(field.clearance(own)[0], field.walker.radius) - 0.1
-    clear = nodes[-1] == corners[1] and field.clearance(nodes).min() >= room
+    nodes = trace(graph, own, graph.plan[corners[1]] - graph.plan[own])[0][:, 0]
+    room = min(graph.clearance(own)[0], graph.walker.radius) - 0.1
+    clear = nodes[-1] == corners[1] and graph.clearance(nodes).min() >= room
     return bool(own[0] == corners[0] or clear)
 
 

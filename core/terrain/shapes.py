@@ -1,4 +1,4 @@
-"""Triangles kept so that those in a box are found without visiting the rest."""
+"""Instanced meshes, indexed by bounding boxes for queries by box."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import InputError
-from .growing import spread
+from .indexing import ranges_of
 
 CHUNK = 32
 """Neighbouring triangles that share one bounding box."""
 SMALL = 8192
-"""Copies with fewer triangles than this in all are cheaper merged than searched one by one."""
+"""Instances with fewer triangles than this in all are cheaper merged than searched one by one."""
 
 
 def corner_range(corners: Floats) -> tuple[Floats, Floats]:
@@ -58,7 +58,7 @@ def overlapping(low: Floats, high: Floats, box: Floats) -> Mask:
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """A box to look in, which need not be square to the world."""
+    """An oriented box for spatial queries."""
 
     box: Floats
     """(2, 3) lowest and highest corner, in the window's own space."""
@@ -87,7 +87,7 @@ class Window:
 
 
 class Shape:
-    """One mesh in its own space. It is sorted into chunks when first looked into."""
+    """One mesh in its own space. It is sorted into chunks on the first query."""
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
         vertices, triangles = _checked(vertices, triangles)
@@ -159,7 +159,7 @@ def _checked(vertices: Floats, triangles: Ints) -> tuple[Floats, Ints]:
 
 @dataclass(frozen=True, eq=False)
 class Copies:
-    """A shape and the places where it stands. Only the copies looked at are ever spelt out."""
+    """Instances of one shape. Only those that a query reaches are transformed to the world."""
 
     shape: Shape
     matrices: Floats
@@ -187,7 +187,7 @@ class Copies:
         """(n, 3, 3) world triangles: all that are in a window, and some near it."""
         copies, chunks = self._chunks_in(window)
         ordered = self.shape.chunks[0]
-        owners, rows = spread(chunks * CHUNK, np.minimum(CHUNK, len(ordered) - chunks * CHUNK))
+        owners, rows = ranges_of(chunks * CHUNK, np.minimum(CHUNK, len(ordered) - chunks * CHUNK))
         local = self.shape.vertices.take(ordered.take(rows, axis=0), axis=0).astype(float)
         if len(self.matrices) == 1:
             matrix = self.matrices[0]

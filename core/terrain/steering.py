@@ -5,20 +5,20 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Point
-from .field import WALL, Field, field_of
 from .ground import Ground
-from .lines import trace
 from .mesh import TriangleMesh
+from .nav_graph import WALL, NavGraph, graph_of
 from .shapes import Window
+from .smoothing import trace
 from .walkable import DX, DY
 from .walker import Walker
 
 HEAD_ON = math.sin(math.radians(15))
 """A wall met more squarely than this stops a character instead of turning it."""
-BRINK = 0.85
-"""Radii kept from a drop."""
-BERTH = 1.3
-"""How much more room than it needs it keeps while it slides along."""
+DROP_MARGIN = 0.85
+"""The clearance kept from a drop, in walker radii."""
+SLIDE_MARGIN = 1.3
+"""The clearance kept while sliding along an obstacle, as a multiple of the least allowed."""
 MOST_CELLS = 400
 _FAN = 32
 _WAYS = np.exp(1j * np.arange(_FAN) * math.tau / _FAN)
@@ -35,19 +35,19 @@ def deflect(
     way = complex(*direction[:2])
     if not isinstance(ground, TriangleMesh) or not way or reach <= 0:
         return direction, reach
-    field = field_of(ground, walker)
-    plan, z = field.to_cells(np.asarray(position, float))
-    node, at, way = _node_at(field, plan, z), complex(plan), way / abs(way)
+    graph = graph_of(ground, walker)
+    plan, z = graph.to_cells(np.asarray(position, float))
+    node, at, way = _node_at(graph, plan, z), complex(plan), way / abs(way)
     if node == WALL:
         return direction, reach
-    cells = min(reach / field.cell, MOST_CELLS)
-    free, slide = _look(field, node, at, way, cells)
+    cells = min(reach / graph.cell, MOST_CELLS)
+    free, slide = _sweep(graph, node, at, way, cells)
     if slide:
-        further, _ = _look(field, node, at, slide, cells)
+        further, _ = _sweep(graph, node, at, slide, cells)
         if further > free + 0.01:
             way, free = slide, further
     unit = np.array([way.real, way.imag, 0.0])[: len(direction)]
-    return unit, reach if free >= cells else free * field.cell
+    return unit, reach if free >= cells else free * graph.cell
 
 
 def surroundings(
@@ -55,14 +55,14 @@ def surroundings(
 ) -> tuple[Floats, Floats]:
     """x + iy from a position to points of the walls and drops in sight, and the room each needs."""
     if isinstance(ground, TriangleMesh):
-        field = field_of(ground, walker)
-        plan, z = field.to_cells(position)
-        if (node := _node_at(field, plan, z)) != WALL:
-            fan = min(reach / field.cell, MOST_CELLS) * _WAYS
-            nodes = np.unique(trace(field, np.full(_FAN, node), np.round(fan))[0])
-            nodes = nodes[field.clearance(nodes) < 2 * field.walker.radius]
-            keep = walker.radius * np.where(field.drop[nodes], BRINK, 1)
-            return (field.obstacle[nodes] - plan) * field.cell, keep
+        graph = graph_of(ground, walker)
+        plan, z = graph.to_cells(position)
+        if (node := _node_at(graph, plan, z)) != WALL:
+            fan = min(reach / graph.cell, MOST_CELLS) * _WAYS
+            nodes = np.unique(trace(graph, np.full(_FAN, node), np.round(fan))[0])
+            nodes = nodes[graph.clearance(nodes) < 2 * graph.walker.radius]
+            keep = walker.radius * np.where(graph.drop[nodes], DROP_MARGIN, 1)
+            return (graph.obstacle[nodes] - plan) * graph.cell, keep
     return np.zeros(0, complex), np.zeros(0)
 
 
@@ -70,21 +70,21 @@ def openness(ground: Ground, position: Floats, reach: float, walker: Walker) -> 
     """How far all round, up to `reach`, the floor is free of walls and drops, and is even."""
     if not isinstance(ground, TriangleMesh):
         return 0.0, 0.0
-    if _is_bare(ground, position, reach, walker):
+    if _is_open_floor(ground, position, reach, walker):
         return reach - walker.radius, reach
-    field = field_of(ground, walker)
-    plan, z = field.to_cells(position)
-    if (node := _node_at(field, plan, z)) == WALL:
+    graph = graph_of(ground, walker)
+    plan, z = graph.to_cells(position)
+    if (node := _node_at(graph, plan, z)) == WALL:
         return 0.0, 0.0
-    cells = min(reach / field.cell, MOST_CELLS)
-    nodes = trace(field, np.full(_FAN, node), np.round(cells * _WAYS))[0]
-    clear = np.abs(field.obstacle[nodes] - plan).min(initial=cells)
-    even = np.abs(field.plan[nodes[field.uneven[nodes]]] - plan).min(initial=cells)
-    return float(clear * field.cell - walker.radius), float(even * field.cell)
+    cells = min(reach / graph.cell, MOST_CELLS)
+    nodes = trace(graph, np.full(_FAN, node), np.round(cells * _WAYS))[0]
+    clear = np.abs(graph.obstacle[nodes] - plan).min(initial=cells)
+    even = np.abs(graph.plan[nodes[graph.uneven[nodes]]] - plan).min(initial=cells)
+    return float(clear * graph.cell - walker.radius), float(even * graph.cell)
 
 
-def _is_bare(mesh: TriangleMesh, position: Floats, reach: float, walker: Walker) -> bool:
-    """Whether there is only level, unbroken floor within reach, which then needs no survey."""
+def _is_open_floor(mesh: TriangleMesh, position: Floats, reach: float, walker: Walker) -> bool:
+    """Whether there is only level, unbroken floor within reach, which then needs no graph."""
     box = position + np.array(
         [[-reach, -reach, -0.01 * walker.step], [reach, reach, walker.height]]
     )
@@ -113,7 +113,7 @@ def _is_bare(mesh: TriangleMesh, position: Floats, reach: float, walker: Walker)
 
 def free_run(points: Floats, keep: Floats) -> Floats:
     """How far along +x one can go before coming too near each point; infinite for a miss."""
-    # Passing a wall at arm's length, or at the distance that one already has, is not hitting it.
+    # Passing a wall at the required clearance, or at the present one, is no collision.
     present = np.abs(points).min(initial=np.inf)
     blocking = (points.real > 0) & (np.abs(points.imag) < np.minimum(0.93 * keep, 0.95 * present))
     return np.where(
@@ -121,26 +121,26 @@ def free_run(points: Floats, keep: Floats) -> Floats:
     )
 
 
-def _node_at(field: Field, plan: Floats, z: Floats) -> int:
+def _node_at(graph: NavGraph, plan: Floats, z: Floats) -> int:
     """The node under a position or, if a wall fills that cell, one beside it."""
-    near = field.find(plan + DX[::-1] + 1j * DY[::-1], z, 1.5 * field.walker.step)
+    near = graph.find(plan + DX[::-1] + 1j * DY[::-1], z, 1.5 * graph.walker.step)
     return int(near[(near != WALL).argmax()])
 
 
-def _look(
-    field: Field, node: int, at: complex, way: complex, reach: float
+def _sweep(
+    graph: NavGraph, node: int, at: complex, way: complex, reach: float
 ) -> tuple[float, complex]:
     """How far one can go, and the direction that slides along what is in the way, or 0."""
-    radius = field.walker.radius
-    end = at + way * (reach + radius) - field.plan[node]
-    line = trace(field, np.array([node]), np.round(np.array([end])))[0][:, 0]
+    radius = graph.walker.radius
+    end = at + way * (reach + radius) - graph.plan[node]
+    line = trace(graph, np.array([node]), np.round(np.array([end])))[0][:, 0]
     floor = line[line != WALL]
-    around = field.follow(floor[:, None], np.arange(9)).ravel()
-    around = around[np.abs(field.obstacle[around] - field.plan[around]) < 4 * radius]
-    points = (field.obstacle[around] - at) / way
-    keep = radius * np.where(field.drop[around], BRINK, 1)
+    around = graph.follow(floor[:, None], np.arange(9)).ravel()
+    around = around[np.abs(graph.obstacle[around] - graph.plan[around]) < 4 * radius]
+    points = (graph.obstacle[around] - at) / way
+    keep = radius * np.where(graph.drop[around], DROP_MARGIN, 1)
     distances = free_run(points, keep)
-    limit = reach if line[-1] != WALL else min(reach, abs(field.plan[floor[-1]] - at))
+    limit = reach if line[-1] != WALL else min(reach, abs(graph.plan[floor[-1]] - at))
     if distances.min(initial=np.inf) >= reach:
         return limit, 0
     hit = distances.argmin()
@@ -148,12 +148,12 @@ def _look(
     free = max(min(float(distances[hit]), limit), 0)
     if abs(normal.imag) < HEAD_ON:
         return free, 0
-    aim = reach + normal * max(BERTH * keep[hit] - ((reach - points[hit]) / normal).real, 0)
+    aim = reach + normal * max(SLIDE_MARGIN * keep[hit] - ((reach - points[hit]) / normal).real, 0)
     return free, complex(way * aim / abs(aim))
 
 
 def _normal(points: Floats, hit: complex, centre: float) -> complex:
-    """Out of the obstacle: square to a line fitted to it, or else from the point that is hit."""
+    """The obstacle's outward normal: from a line fitted to it, or else from the hit point."""
     outward = (centre - hit) / abs(centre - hit)
     close = points[np.abs(points - hit) < 2.5]
     offsets = close - close.mean()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .columns import SEAM
-from .growing import least_of_each
+from .height_grid import SEAM
+from .indexing import group_argmin
 from .shapes import corner_range, cross, dot, normals_of
 
 
@@ -28,7 +28,7 @@ def first_hits(
         u, v, t = dot(offset, p) / volume, dot(directions, q) / volume, dot(other, q) / volume
         inside = (np.minimum(u, v) >= -SEAM) & (u + v <= 1 + SEAM)
     hits = np.flatnonzero(inside & (t >= near[rays]) & (t <= far[rays]))
-    hits = hits[least_of_each(rays[hits], t[hits])]
+    hits = hits[group_argmin(rays[hits], t[hits])]
     return rays[hits], faces[hits]
 
 
@@ -67,6 +67,6 @@ def nearest_on(corners: Floats, points: Floats) -> tuple[Floats, Floats]:
     places = np.concatenate([on_face[:, None], on_edges], axis=1)
     apart = np.linalg.norm(places - points, axis=2)
     # Of faces that share the nearest edge, take the one turned most towards the point.
-    best = least_of_each(asked, apart.min(axis=1) - 1e-6 * np.abs(above))
+    best = group_argmin(asked, apart.min(axis=1) - 1e-6 * np.abs(above))
     sides = np.where(above[best, None] < 0, -1, 1)
     return places[best, apart[best].argmin(axis=1)], normals[best] * sides

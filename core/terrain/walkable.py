@@ -1,4 +1,4 @@
-"""Where one can stand in a grid, on every storey, and which places adjoin.
+"""Voxelising triangles into walkable spans on every storey, and linking adjacent spans.
 
 All lengths are in cells. As in Recast (Mononen, 2009), each triangle fills the heights that it
 spans in every cell that it touches, so no wall or table top is too thin to be seen.
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .growing import spread
+from .indexing import ranges_of
 from .raster import cells_under, heights_in_cells
 from .shapes import dot, normals_of
 from .walker import Walker
@@ -19,21 +19,20 @@ DX = np.array([1, 0, -1, 0, 1, -1, -1, 1, 0])
 DY = np.array([0, 1, 0, -1, 1, 1, -1, -1, 0])
 """The four sides, the four corners, and staying put."""
 LEVEL = math.cos(math.radians(10))
-_FINE = 256
-"""Heights are whole numbers of this part of a cell, so that they sort with the column."""
+_Z_STEPS = 256
+"""Height steps per cell. A column and a quantised height pack into one sortable int64 key."""
 _SPAN = 2**38
 
 
 def _key(columns: Ints, z: Floats) -> Ints:
-    keys: Ints = columns * _SPAN + (
-        np.clip(z * _FINE, -0.4 * _SPAN, 0.4 * _SPAN) + _SPAN / 2
-    ).astype(np.int64)
+    heights = np.clip(z * _Z_STEPS, -0.4 * _SPAN, 0.4 * _SPAN) + _SPAN / 2
+    keys: Ints = columns.astype(np.int64, copy=False) * _SPAN + heights.astype(np.int64)
     return keys
 
 
 def _height(keys: Ints, columns: Ints) -> Floats:
-    """The z in a key; for another column's key, further off than any real height."""
-    z: Floats = (keys - columns * _SPAN - _SPAN // 2) / _FINE
+    """Unpack z from a key. A key of another column gives a z beyond any real height."""
+    z: Floats = (keys - columns * _SPAN - _SPAN // 2) / _Z_STEPS
     return z
 
 
@@ -60,17 +59,17 @@ class Solids:
         return _height(self.lows[self.lows.searchsorted(_key(columns, z), "right")], columns)
 
     def between(self, columns: Ints, low: Floats, high: Floats) -> tuple[Ints, Ints]:
-        """For each part that reaches between two heights: which question, and its triangle."""
+        """For each part that reaches between two heights: the query's index, and its triangle."""
         first = self.tops[:-1].searchsorted(_key(columns, low))
         last = self.lows.searchsorted(_key(columns, high))
-        asked, parts = spread(first, np.maximum(last - first, 0))
+        asked, parts = ranges_of(first, np.maximum(last - first, 0))
         reaches = self.high[parts] >= low[asked]
         return asked[reaches], self.faces[parts[reaches]]
 
 
 @dataclass(frozen=True, eq=False)
 class Floors:
-    """Places to stand, sorted by column and then by height."""
+    """Walkable spans, sorted by column and then by height."""
 
     columns: Ints
     z: Floats
@@ -86,7 +85,7 @@ class Floors:
         return np.where(_height(keys[found], columns) <= z + within, found, -1)
 
 
-def survey(solids: Solids, walker: Walker) -> tuple[Floors, Ints]:
+def floor_spans(solids: Solids, walker: Walker) -> tuple[Floors, Ints]:
     """The places, and (n, 4) links from each to its neighbour on each side, or -1."""
     floors = _firm_floors(solids, walker)
     links = _links(floors, solids.stride, walker)
@@ -150,7 +149,7 @@ def _joined(solids: Solids, floors: Floors, columns: Ints, z: Floats, walker: Wa
     if not len(z):
         return floors
     keys, order = np.unique(_key(columns, z), return_index=True)
-    order = order[np.r_[True, np.diff(keys) > 2 * walker.step * _FINE]]
+    order = order[np.r_[True, np.diff(keys) > 2 * walker.step * _Z_STEPS]]
     columns, z = columns[order], z[order]
     yes = np.ones(len(z), bool)
     old = floors.columns, floors.z, floors.ceiling, floors.level, floors.bridged

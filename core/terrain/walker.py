@@ -1,4 +1,4 @@
-"""What a body can get through, up and over."""
+"""The size and abilities of a body, for pathfinding."""
 
 import math
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ class Walker:
 
     @property
     def cell(self) -> float:
-        """The side of the squares in which it sees the floor: half of the shortest tread."""
+        """The side of a navigation cell: half of the shortest stair tread."""
         return max(min(self.radius / 2, self.step / 2.8), self.radius / 5)
 
     def scaled(self, factor: float) -> "Walker":

@@ -1,5 +1,7 @@
 """Each test here starts in an empty scene, with the add-on registered."""
 
+import gc
+
 import bpy
 import pytest
 
@@ -16,5 +18,8 @@ def addon():
 
 @pytest.fixture(autouse=True)
 def scene(addon):
+    if bpy.app.version < (4, 3):
+        # Blender 4.2 now and then crashes in a collection, so no garbage outlives its file.
+        gc.collect()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene

@@ -20,7 +20,7 @@ def labels_in(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*.npz")}
 
 
-def receipts(folder):
+def markers(folder):
     return list(folder.glob(".gaitsmith/*.receipt"))
 
 
@@ -49,8 +49,8 @@ def test_a_killed_batch_resumes_to_the_same_result_with_more_workers(tmp_path, r
     batch = ["batch", write(tmp_path / "walk.json", labels=LABELS), "--seeds", "1-8"]
     with ExitStack() as stack:
         started(stack, *GAITSMITH, *batch, "--workers", 1)
-        wait_for(lambda: len(receipts(tmp_path)) >= 2)
-    outputs = [tmp_path / receipt.stem for receipt in receipts(tmp_path)]
+        wait_for(lambda: len(markers(tmp_path)) >= 2)
+    outputs = [tmp_path / marker.stem for marker in markers(tmp_path)]
     finished = {path: path.stat().st_mtime_ns for path in outputs}
     done = command(*batch, "--workers", 2, "--summary", tmp_path / "summary.json")
     assert done.returncode == 0, done.stderr
@@ -86,8 +86,8 @@ def test_dask_finishes_when_one_of_its_two_workers_is_killed(tmp_path, reference
         client.wait_for_workers(2, timeout=120)
         job = write(tmp_path / "walk.json", labels=LABELS)
         batch = started(stack, *GAITSMITH, "batch", job, "--seeds", "1-8", "--scheduler", address)
-        wait_for(lambda: receipts(tmp_path))
-        assert all(client.processing().values())
+        wait_for(lambda: markers(tmp_path))
+        wait_for(lambda: all(client.processing().values()))
         workers[0].kill()
         assert batch.communicate(timeout=300)[0] == b"8 takes: 8 baked.\n"
         assert (batch.returncode, len(client.nthreads())) == (0, 1)

@@ -49,7 +49,7 @@ def test_a_set_is_valid_and_three_js_plays_it_as_described(files, name):
     found = check("root", files / name)
     assert found.get("errors", []) == []
     for clip in described(files / name):
-        played = found["clips"][clip["animation"]]
+        played = found["clips"][clip["name_in_file"]]
         first, middle, last = played["moments"]
         assert played["duration"] == pytest.approx(clip["duration"], abs=1e-5)
         assert np.subtract(last["at"], first["at"]) == pytest.approx(travel_of(clip), abs=1e-4)

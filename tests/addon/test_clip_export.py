@@ -14,7 +14,8 @@ from gaitsmith.addon.export.fbx_tree import read_tree
 from gaitsmith.addon.files import open_scene
 from gaitsmith.addon.rigs import read_rig
 from gaitsmith.addon.rigs.skin import worn_meshes
-from gaitsmith.core.rig.rotations import Z, about
+from gaitsmith.core.math.rotations import about
+from gaitsmith.core.math.vectors import Z
 from gaitsmith.models.mannequin import add_mannequin
 from support.exported import Glb, gaps, seam_ratio, skin_of, slip, stances
 from support.game_rigs import (
@@ -175,7 +176,8 @@ def test_in_place_clips_keep_the_root_still_and_godot_is_told_which_loop(scene, 
     for name in glb.animations:
         assert not np.ptp(glb.played(name, 30)["root"], axis=0).any()
     walk = described["clips"]["walk_left"]
-    assert (walk["animation"], walk["speed"], walk["direction"]) == ("walk_left-loop", 1.25, 90)
+    assert (walk["animation"], walk["name_in_file"]) == ("walk_left", "walk_left-loop")
+    assert (walk["speed"], walk["direction"]) == (1.25, 90)
     assert walk["travel"] == pytest.approx(
         {"forward": 0, "left": 1.25 * walk["duration"], "up": 0}, abs=1e-5
     )

@@ -166,7 +166,8 @@ def test_the_report_measures_the_scene_and_not_the_plan(tmp_path, files):
         return character["quality"]
 
     sound = quality(files / "set.blend")
-    assert max(sound["foot_slide_mm"], sound["foot_sink_mm"], sound["leg_error_mm"]) < 3
+    assert sound["foot_slide_mm"] < 2
+    assert max(sound["foot_sink_mm"], sound["leg_error_mm"]) < 3
     assert sound["arrival_miss_mm"] < 20
     assert 0.8 < sound["top_speed_m_s"] < 2
     assert quality(files / "set.blend", fps=1)["foot_slide_mm"] < 50

@@ -8,7 +8,7 @@ from gaitsmith.addon import keys, rigs
 from gaitsmith.addon.baking import bake_character
 from gaitsmith.addon.hair import bake_job_hair, loop_chains
 from gaitsmith.addon.hair.baking import remove_bake
-from gaitsmith.addon.hair.wearer import read_wearer
+from gaitsmith.addon.hair.hair_rig import read_hair_rig
 from gaitsmith.core.beats import Wait
 from gaitsmith.core.errors import InputError
 from gaitsmith.core.hair.spec import read_hair
@@ -144,8 +144,8 @@ def test_chains_are_found_by_name_in_any_language_or_by_where_they_hang(scene):
             for n, (p, _) in wanted.items()
         },
     )
-    wearer = read_wearer(armature)
-    found = {wearer.skeleton.names[bone]: preset for bone, preset in wearer.roots.items()}
+    hair_rig = read_hair_rig(armature)
+    found = {hair_rig.skeleton.names[bone]: preset for bone, preset in hair_rig.roots.items()}
     assert found == {f"{name}.0": preset for name, (_, preset) in wanted.items() if preset}
 
 

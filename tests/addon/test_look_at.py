@@ -51,10 +51,10 @@ def test_the_gaze_follows_a_baked_character_whose_object_stays_behind(scene):
     assert max(miss(watcher, other, frame) for frame in (30, 60, 90)) < 4
 
 
-def test_following_goes_by_the_origin_of_a_character_that_is_also_looked_at(scene):
+def test_following_goes_by_the_ground_under_a_character_that_is_also_looked_at(scene):
     add_other(scene, (1, -2, 0))
     stage = read_stage(scene, [], shots=[Shot([LookAt(object="Other"), Follow(object="Other")])])
-    assert stage.tracks["Other"].tolist() == [[1, -2, 0]]
+    assert stage.tracks["Other"] == pytest.approx(np.array([[1, -2, 0]]), abs=1e-3)
     assert stage.heads["Other"][0] == pytest.approx((1, -2, 1.65), abs=0.1)
 
 

@@ -11,7 +11,7 @@ from gaitsmith.addon.crowd.populating import populate
 from gaitsmith.addon.crowd.settings import active_crowd, read_crowd, read_site
 from gaitsmith.addon.ui import shots, solving
 from gaitsmith.core.beats import MoveTo, Wait
-from gaitsmith.core.crowd.figures import closest_approach
+from gaitsmith.core.crowd.metrics import closest_approach
 from gaitsmith.core.crowd.spec import Crowd
 from gaitsmith.core.shot import Shot
 from gaitsmith.models.atrium import add_atrium
@@ -49,14 +49,14 @@ def model(scene):
 
 def test_copies_share_data_and_walk_on_their_own(scene, model):
     select(model)
-    extras = populate(scene, active_crowd(scene))
+    keyed = populate(scene, active_crowd(scene))
     for armature in armatures(scene):
         (skin,) = armature.children
         assert (armature.data, skin.data) == (model.data, model.children[0].data)
         assert skin.find_armature() == skin.modifiers[0].object == armature
     assert model.animation_data is None
     assert list(bpy.context.selected_objects) == [model]
-    played = played_figures(scene, extras)
+    played = played_figures(scene, keyed)
     assert played["closest"] > 0.35
     assert played["walked"] > 0.5
     assert played["slide"] < 5
@@ -65,8 +65,8 @@ def test_copies_share_data_and_walk_on_their_own(scene, model):
 def test_a_model_with_no_mesh_is_named_in_a_warning(scene, model):
     bpy.data.objects.remove(model.children[0])
     active_crowd(scene).count = 1
-    (extra,) = populate(scene, active_crowd(scene))
-    assert any(text.startswith("Mannequin: It has no mesh") for text in extra.warnings)
+    (one,) = populate(scene, active_crowd(scene))
+    assert any(text.startswith("Mannequin: It has no mesh") for text in one.warnings)
 
 
 def test_a_hidden_directed_or_parented_original_gives_the_same_crowd(scene, model):
@@ -244,10 +244,10 @@ def test_a_crowd_saved_by_version_1_can_still_be_changed():
 @pytest.mark.slow
 def test_the_atrium_fills_on_all_three_storeys(scene):
     add_atrium(scene)
-    extras = populate(scene, mannequin_crowd(scene, count=20, change_storey=0.6))
-    storeys = hips_of(scene, [one.armature for one in extras], [1])[:, 0, 2] // 3.4
+    keyed = populate(scene, mannequin_crowd(scene, count=20, change_storey=0.6))
+    storeys = hips_of(scene, [one.armature for one in keyed], [1])[:, 0, 2] // 3.4
     assert set(storeys) == {0, 1, 2}
-    played = played_figures(scene, extras)
+    played = played_figures(scene, keyed)
     assert played["closest"] > 0.35
     assert played["slide"] < 5
     assert played["climbers"] > 0

@@ -79,6 +79,41 @@ def test_walls_are_cut_away_and_hidden_things_stay_hidden(scene, tmp_path):
     assert figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() > 0.68
 
 
+@pytest.mark.parametrize(("gap", "view"), [(0.2, "side"), (0.7, "front")])
+def test_a_tight_room_does_not_hide_the_character(scene, tmp_path, gap, view):
+    armature = traveller(scene)
+    add_boxes(scene, "Room", [((-gap, -gap, -0.1), (gap, gap, 2.2))])
+    before = state(scene)
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[1], views=[view], size=TILE)
+    assert (state(scene), armature.children[0].show_in_front) == (before, False)
+    assert figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() > 0.68
+
+
+@pytest.mark.parametrize("how", ["hide_render", "hide_viewport", "collection"])
+def test_a_hidden_character_is_shown_and_stays_hidden(scene, tmp_path, how):
+    armature = traveller(scene)
+    holder = bpy.data.collections.new("Put away")
+    scene.collection.children.link(holder)
+    for obj in (armature, *armature.children):
+        obj.users_collection[0].objects.unlink(obj)
+        holder.objects.link(obj)
+        setattr(*((holder, "hide_render") if how == "collection" else (obj, how)), True)
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[60], views=["side"], size=TILE)
+    assert figures(tmp_path / "a.png", 1, 1).any(axis=3).mean() > 0.68
+    assert how == "collection" or all(getattr(obj, how) for obj in scene.objects)
+
+
+def test_a_character_without_a_mesh_is_drawn_as_its_bones(scene, tmp_path):
+    armature = traveller(scene)
+    bpy.data.objects.remove(armature.children[0])
+    before = state(scene)
+    render_preview(scene, [armature], tmp_path / "a.png", frames=[60], views=["front"], size=TILE)
+    assert state(scene) == before
+    pixels = np.reshape(bpy.data.images.load(str(tmp_path / "a.png")).pixels[:], (*TILE[::-1], 4))
+    above_horizon = pixels[-22:-12, 10:-10, 0]
+    assert above_horizon.max() > above_horizon.min() + 0.3
+
+
 def test_an_armature_that_is_no_humanoid_is_followed_too(scene, tmp_path):
     armature = traveller(scene)
     bpy.context.view_layer.objects.active = armature

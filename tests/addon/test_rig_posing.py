@@ -9,9 +9,11 @@ from mathutils import Euler, Matrix
 
 from gaitsmith.addon.rigs import read_rig
 from gaitsmith.core.errors import InputError
-from gaitsmith.core.rig.rotations import X, Y, Z, about, angle
+from gaitsmith.core.math.rotations import about
+from gaitsmith.core.math.vectors import X, Y, Z, angle
 from support.armatures import add_character, add_metarig, skin_now
 from support.poses import key_pose, misses, neutral_pose, played, random_pose
+from support.segments import HIERARCHIES, segmented
 from support.skeletons import TRAITS, character, random_turns
 
 EXACT = 1e-4
@@ -52,6 +54,16 @@ def test_joints_follow_the_pose_and_soles_meet_the_floor(trait):
         skin = skin_now(armature)
         assert np.abs(skin[made.soles, 2]).max() < 0.004
         assert skin[:, 2].min() > -1e-4 or trait == "skirt"
+
+
+@pytest.mark.parametrize("hierarchy", HIERARCHIES)
+def test_every_piece_of_a_limb_stays_on_its_segment(hierarchy):
+    armature = add_character(segmented(3, hierarchy))
+    assert worst_miss(armature) < EXACT
+    for part, end in {"thigh": "shin.01", "shin": "foot", "forearm": "hand"}.items():
+        bones = [*(f"DEF-{part}.0{piece}.L" for piece in (1, 2, 3)), f"DEF-{end}.L"]
+        steps = np.diff(played(armature, bones, 3)[..., :3, 3], axis=1)
+        assert np.ptp(steps, axis=1).max() < EXACT
 
 
 @pytest.mark.parametrize("axis", [X, Y])

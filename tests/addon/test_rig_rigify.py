@@ -9,7 +9,7 @@ from gaitsmith.addon.rigs import forget, read_rig
 from gaitsmith.core import Shot, Stage, solve
 from gaitsmith.core.beats import MoveTo
 from support.armatures import generate_rigify
-from support.poses import key_pose, misses, played, random_pose
+from support.poses import apart, key_pose, misses, played, random_pose, read_back
 
 MILLIMETRE = 0.001
 """In legs, as the metarig's is a metre long."""
@@ -60,9 +60,21 @@ def test_controls_are_keyed_whatever_state_the_rig_is_in(armature, legs, switch)
     keyed = follow(armature, legs)
     leg = {"foot_ik.L", "toe_ik.L", "thigh_ik_target.L"} if legs == "ik" else {"shin_fk.L"}
     assert keyed >= {"root", "torso", "neck", "head", "shoulder.R", "forearm_fk.R", *leg}
-    assert not any(name.startswith(("DEF", "ORG", "MCH")) for name in keyed)
+    hidden = {name for name in keyed if name.startswith(("DEF", "ORG", "MCH"))}
+    assert hidden == ({"MCH-shin_ik.L", "MCH-shin_ik.R"} if legs == "ik" else set())
+    assert armature.pose.bones["MCH-shin_ik.L"].ik_stretch > 0
     assert armature.pose.bones["thigh_parent.L"]["IK_FK"] == (legs == "fk")
     assert constraints(armature) == before
+
+
+@pytest.mark.parametrize("legs", ["ik", "fk"])
+def test_a_pose_reads_back_from_the_evaluated_rig(armature, legs):
+    rig = read_rig(armature, legs=legs)
+    pose = random_pose(rig.body, 4)
+    key_pose(armature, rig, pose)
+    gap, degrees = apart(read_back(armature, rig, 4)[0], pose)
+    assert gap < 3 * MILLIMETRE
+    assert degrees < 1
 
 
 def test_a_walk_and_run_neither_stretch_nor_flip_the_knees(armature):
@@ -105,6 +117,9 @@ def test_the_names_and_reversed_switch_of_the_oldest_rigs(armature):
     bones = armature.data.edit_bones
     for bone in (bone for bone in bones if bone.name.startswith("DEF") and ".02." in bone.name):
         bone.use_connect, bone.parent = False, bones["ORG" + bone.name[3:].replace(".02", "")]
+    for name in ("foot.L", "foot.R", "hand.L", "hand.R"):
+        end = bones[f"DEF-{name}"]
+        end.use_connect, end.parent = False, bones[f"ORG-{name}"]
     bpy.ops.object.mode_set(mode="OBJECT")
     for bone in (bone for bone in armature.pose.bones if "IK_FK" in bone):
         bone["ikfk_switch"] = 0.5
@@ -115,6 +130,8 @@ def test_the_names_and_reversed_switch_of_the_oldest_rigs(armature):
                 target.data_path = target.data_path.replace("IK_FK", "ikfk_switch")
                 curve.modifiers[0].coefficients = 0, 1
     assert follow(armature) >= {"foot.ik.L", "knee_target.ik.R", "hand.fk.L"}
+    roles = read_rig(armature).roles
+    assert [roles["shin.L"], roles["foot.L"]] == ["DEF-shin.01.L", "DEF-foot.L"]
 
 
 def test_unknown_controls_fall_back_to_fk_and_then_to_the_deform_bones(armature):

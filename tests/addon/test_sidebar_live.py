@@ -203,13 +203,13 @@ def test_a_parameter_whose_keys_are_deleted_shows_the_value_in_force(scene, hero
 def test_polish_above_the_strip_survives_a_retime(hero):
     hero.gaitsmith.nla = True
     catch_up()
-    plain = hips(hero, 100)
+    plain = hips(hero, 130)
     bone = hero.pose.bones["mixamorig:Hips"]
     bone.location.y += 0.1
     bone.keyframe_insert("location", frame=100)
     hero.gaitsmith.beats[0].move_to.to.x = 1
     assert catch_up() == 1
-    assert hips(hero, 100) - plain == pytest.approx((1, 0, 0.1), abs=0.04)
+    assert hips(hero, 130) - plain == pytest.approx((1, 0, 0.1), abs=0.04)
 
 
 def test_an_unreachable_goal_keeps_the_last_bake_and_shows_how_far_it_gets(scene, hero):
@@ -265,8 +265,10 @@ def test_marked_ground_replaces_all_the_visible_meshes(scene, hero):
 
 
 def test_it_idles_to_the_scenes_end_and_is_never_cut_short(scene, hero):
+    scene.frame_end = 130
+    hero.gaitsmith.seed = 1
     catch_up()
-    assert hero.animation_data.action.frame_range[1] == 100
+    assert hero.animation_data.action.frame_range[1] == 130
     shots.write_shot(hero, replace(WALK, beats=(MoveTo((0, -9, 0)),)))
     catch_up()
     ops.fit_range()
@@ -285,7 +287,8 @@ def test_the_example_arrives_on_its_frame_and_again_twenty_frames_sooner():
         middle = (track(hero, "LeftUpLeg", [frame])[0] + track(hero, "RightUpLeg", [frame])[0]) / 2
         assert np.linalg.norm((middle - mark)[:2]) < 0.06
         assert np.linalg.norm((hips(hero, frame - 20) - mark)[:2]) > 0.2
-    assert np.linalg.norm((hips(hero, 11) - hips(hero, 1))[:2]) < 0.03
+    for foot in ("LeftFoot", "RightFoot"):
+        assert np.ptp(track(hero, foot, range(1, 12)), axis=0).max() < 0.001
     assert track(hero, "RightHand", range(30, 90, 2))[:, 0].min() < -0.46
     heads = track(hero, "Head", range(60, 130))
     assert heads[np.abs(heads[:, 1] + 3.8) < 0.2, 2].max() < 1.68 - 0.18

@@ -41,6 +41,19 @@ EVERYTHING = Shot(
         beats.LookAt(object="Line", seconds=2),
         beats.Style("tired", {"step_width": None, "walk_lean": 7}, {"sway": -0.4}, seconds=2),
         beats.Steer(0.25, 1.4, heading=33, crouch=1, jump=True),
+        beats.Sit("Floor", (0, 1, 0.5), heading=90, contact_frame=400),
+        beats.Stand(contact_frame=500),
+        beats.Meet("Floor", (1, 2, 0), distance=1.5, arrive_frame=600),
+        beats.ShakeHands("Floor", seconds=2, contact_frame=700),
+        beats.Play("Wave", mask="upper", start=0.5, end=2, repeat=2, mirror=True, moving=True),
+        beats.PickUp("Floor", hand="both", weight=3.5, contact_frame=750),
+        beats.PutDown((1, 2, 0.75), "Floor"),
+        beats.Open("Floor", "pull", "left", close=True, contact_frame=800),
+        beats.Close("Floor"),
+        beats.HandOver("Floor", "Line", (1, 1, 0)),
+        beats.Wait(object="Floor", beat=2),
+        beats.MoveTo(object="Floor", distance=0.5),
+        beats.Follow(object="Floor", offset=(0.8, -0.25), until_frame=900),
     ),
     position=(0.5, 0.25, 0),
     heading=12.5,
@@ -66,6 +79,7 @@ def hero(scene):
 def furnished(scene, hero):
     sets.add_floor(scene, 8)
     add_curve(scene, [(0, 0, 0), (0, -2, 0)])
+    bpy.data.actions.new("Wave")
     return hero
 
 
@@ -278,7 +292,8 @@ def test_a_linked_character_is_directed_through_a_library_override(hero, tmp_pat
 def test_a_file_saved_by_the_first_version_opens_plays_and_can_be_edited():
     bpy.ops.wm.open_mainfile(filepath=str(STORED), use_scripts=False)
     hero = bpy.data.objects["Mannequin"]
-    assert shots.read_shot(bpy.data.objects["Everything"]) == EVERYTHING
+    first_kinds = replace(EVERYTHING, beats=EVERYTHING.beats[:13])
+    assert shots.read_shot(bpy.data.objects["Everything"]) == first_kinds
     assert catch_up() == 0
     assert stands_on(hero, (0, -1))
     hero.gaitsmith.beats[0].move_to.to.y = -2

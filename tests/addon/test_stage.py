@@ -342,3 +342,9 @@ def test_a_surface_to_touch_need_not_be_ground(scene):
     (point,), (normal,) = stage.surfaces["Door"].nearest(np.array([[0.5, 0, 1]]), 5)
     assert (*point, *normal) == pytest.approx((0.5, -1.95, 1, 0, 1, 0))
     assert top(stage.ground, 0, -2) == 0
+
+
+def test_rays_that_together_span_a_whole_mesh_hit_it(scene):
+    add_mesh("Block", sets.box(-2, 2, -1, 1, 0, 1))
+    origins, ways = np.array([[3, 0, 0.5], [-4, 0, 0.5]]), np.array([[-1, 0, 0], [1, 0, 0]])
+    assert read_stage(scene, []).ground.cast(origins, ways, 9)[0] == pytest.approx([1, 2])

@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import pytest
 
-from gaitsmith.addon.ui import words
+from gaitsmith.addon.ui import translations
 from support.strings import all_strings, in_source
 
-LANGUAGES = sorted(folder for folder in words.FOLDER.iterdir() if folder.is_dir())
+LANGUAGES = sorted(folder for folder in translations.FOLDER.iterdir() if folder.is_dir())
 each_language = pytest.mark.parametrize("folder", LANGUAGES, ids=lambda folder: folder.name)
 
 
@@ -21,7 +21,7 @@ def test_the_search_for_texts_finds_each_kind():
 
 @each_language
 def test_no_text_is_missing(folder):
-    missing = sorted(all_strings() - words.read_language(folder).keys())
+    missing = sorted(all_strings() - translations.read_language(folder).keys())
     assert not missing, "\n".join([f"Add these to a file in {folder.name}:", *missing])
 
 

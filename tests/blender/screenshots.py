@@ -11,8 +11,9 @@ from support.windows import read_screen, run_window  # noqa: E402
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        ended, printed = run_window("pictures.py", Path(folder), sys.argv[1:], (1200, 800))
-        if not ended or any(ended.values()):
-            sys.exit("\n".join([printed, *ended.values()]))
+        for script in sys.argv[1:] or ("pictures.py", "directing_scenes.py"):
+            ended, printed = run_window(script, Path(folder), size=(1200, 800))
+            if not ended or any(ended.values()):
+                sys.exit("\n".join([printed, *ended.values()]))
         for dump in Path(folder).glob("*.xwd"):
             read_screen(dump).save(ROOT / "docs" / "images" / f"{dump.stem}.webp", quality=88)

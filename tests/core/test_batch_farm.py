@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from gaitsmith.farm.plan import Wishes, plan
+from gaitsmith.farm.done_markers import is_finished, write_marker
+from gaitsmith.farm.plan import BatchOptions, plan
 from gaitsmith.farm.pool import run_here
-from gaitsmith.farm.receipts import is_finished, write_receipt
 from gaitsmith.farm.summary import exit_status, remarks, tally
 from gaitsmith.farm.worker import StartError, Worker
 from support.fragile_worker import COMMAND
@@ -17,7 +17,7 @@ from support.jobs import wait_for, write
 
 
 def tasks_for(folder, *names):
-    work = plan([write(folder / f"{name}.json") for name in names], Wishes())
+    work = plan([write(folder / f"{name}.json") for name in names], BatchOptions())
     return sorted(work.tasks, key=lambda task: names.index(task.table["output"][:-6]))
 
 
@@ -88,24 +88,25 @@ def test_a_take_is_finished_until_something_that_it_came_from_changes(tmp_path, 
     for name, text in {"set.blend": "a set", "library": "", "a.blend": "whole"}.items():
         (tmp_path / name).write_text(text)
     job = write(tmp_path / "a.json", scene="set.blend")
-    write_receipt(plan([job], Wishes()).tasks[0], [tmp_path / "library"])
+    write_marker(plan([job], BatchOptions()).tasks[0], [tmp_path / "library"])
     change(tmp_path)
-    assert is_finished(plan([job], Wishes()).tasks[0]) == finished
+    assert is_finished(plan([job], BatchOptions()).tasks[0]) == finished
 
 
 def test_finished_work_stays_finished_when_its_folder_moves(tmp_path):
     (task,) = tasks_for(tmp_path / "here", "a")
     (tmp_path / "here/a.blend").touch()
-    write_receipt(task, [])
+    write_marker(task, [])
     shutil.move(tmp_path / "here", tmp_path / "there")
-    assert is_finished(plan([tmp_path / "there/a.json"], Wishes()).tasks[0])
+    assert is_finished(plan([tmp_path / "there/a.json"], BatchOptions()).tasks[0])
 
 
 def test_shards_share_out_every_take_once_and_evenly(tmp_path):
     jobs = [write(tmp_path / f"{name}.json") for name in "ab"] + [tmp_path / "missing.json"]
-    whole = plan(jobs, Wishes(seeds=(1, 8)))
+    whole = plan(jobs, BatchOptions(seeds=(1, 8)))
     shards = [
-        plan(jobs[::step], Wishes((1, 8), shard=(i, 4))) for i, step in enumerate((1, -1) * 2, 1)
+        plan(jobs[::step], BatchOptions((1, 8), shard=(i, 4)))
+        for i, step in enumerate((1, -1) * 2, 1)
     ]
     outputs = [task.outputs[0] for shard in shards for task in shard.tasks]
     assert sorted(outputs) == sorted(task.outputs[0] for task in whole.tasks)
@@ -120,7 +121,7 @@ def test_no_take_may_write_another_s_output_or_input(tmp_path):
         write(tmp_path / "b.json", scene="set.blend"),
         write(tmp_path / "c.json", output="b.blend"),
     ]
-    work = plan(jobs, Wishes())
+    work = plan(jobs, BatchOptions())
     assert [task.source for task in work.tasks] == [str(jobs[1])]
     assert "is an input" in work.refused[0].messages[0]
     assert "already written by b.json" in work.refused[1].messages[0]

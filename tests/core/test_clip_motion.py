@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from gaitsmith.core.body import Body
-from gaitsmith.core.clips.making import make_clips
+from gaitsmith.core.clips.generation import make_clips
 from gaitsmith.core.clips.reading import read_set, with_speeds
 from gaitsmith.core.clips.spec import ClipSet, ClipSpec, GaitSpec
 from gaitsmith.core.errors import InputError
@@ -32,7 +32,7 @@ def joints(clip, root_motion=True):
 
 
 def phases(clip):
-    return [cue.frame / clip.frames for cue in clip.cues]
+    return [event.frame / clip.frames for event in clip.events]
 
 
 def creep(clip, body):
@@ -46,13 +46,13 @@ def creep(clip, body):
             [0, body.ball - body.tip, -body.joints[f"toe.{side}"][2]]
         )
         moves = np.linalg.norm(np.diff([heel, ball, tip], axis=1), axis=2).min(axis=0)
-        cues = [cue for cue in clip.cues if cue.side == side]
+        events = [event for event in clip.events if event.side == side]
         down = 0.0
-        for cue in cues:
-            if cue.kind == "foot_up":
-                worst = max(worst, moves[int(np.ceil(down)) : int(cue.frame)].sum())
-            down = cue.frame
-        if cues and cues[-1].kind == "footstep":
+        for event in events:
+            if event.kind == "foot_up":
+                worst = max(worst, moves[int(np.ceil(down)) : int(event.frame)].sum())
+            down = event.frame
+        if events and events[-1].kind == "footstep":
             worst = max(worst, moves[int(np.ceil(down)) :].sum())
     return worst
 
@@ -72,7 +72,7 @@ def test_a_family_shares_its_contacts_and_goes_exactly_as_asked(made, gait, spee
     forward = family[f"{gait}_forward"]
     assert len(family) == 8
     for name, clip in family.items():
-        assert clip.cues[0] == (0, "footstep", "L")
+        assert clip.events[0] == (0, "footstep", "L")
         assert phases(clip) == pytest.approx(phases(forward), abs=1e-4)
         angle = np.radians(SET.clips[name].direction)
         step = np.array([np.sin(angle), -np.cos(angle), 0]) * speed / SET.fps
@@ -155,8 +155,10 @@ def test_a_clip_made_alone_is_the_same_and_so_is_one_in_centimetres(made):
 def test_a_brisk_walk_walks_a_slow_run_runs_and_a_hopeless_walk_says_that_it_runs():
     gaits = {"brisk": GaitSpec(2.1), "jog": GaitSpec(1.8, run=True), "rush": GaitSpec(3.5)}
     clips, warnings = make_clips(BODY, ClipSet({g: ClipSpec("move", g) for g in gaits}, gaits))
-    lifts = [next(c for c in clip.cues if c[1:] == ("foot_up", "L")) for clip in clips.values()]
-    walks = [cue.frame > clip.frames / 2 for cue, clip in zip(lifts, clips.values(), strict=True)]
+    lifts = [next(c for c in clip.events if c[1:] == ("foot_up", "L")) for clip in clips.values()]
+    walks = [
+        event.frame > clip.frames / 2 for event, clip in zip(lifts, clips.values(), strict=True)
+    ]
     assert walks == [True, False, False]
     assert [text[:20] for text in warnings] == ["The gait 'rush' runs"]
 
@@ -187,3 +189,11 @@ def test_any_body_speed_and_direction_gives_an_exact_loop(height, pace, directio
     assert np.linalg.norm(a.root[-1]) * fps / a.frames == pytest.approx(speed, rel=1e-12)
     assert phases(a) == pytest.approx(phases(b), abs=1e-3)
     assert max(creep(a, body), creep(b, body)) < 0.006 * body.leg
+
+
+@pytest.mark.parametrize("preset", ["injured", "march"])
+def test_an_uneven_style_makes_the_whole_default_set(preset):
+    body = Body.average()
+    clips = make_clips(body, replace(read_set(), style=Shot(preset=preset)))[0]
+    assert len(clips) == 32
+    assert max(creep(clip, body) for clip in clips.values()) < 0.006 * body.leg

@@ -26,7 +26,7 @@ def test_parameters_are_listed_as_json_without_blender():
 def test_a_missing_blender_is_named_with_the_remedy(tmp_path, name):
     done = command(name, write(tmp_path / "job.json"), program=WITHOUT_BLENDER)
     assert done.returncode == 1
-    assert "pip install 'gaitsmith[blender]'" in done.stderr
+    assert "pip install bpy" in done.stderr
     assert "Traceback" not in done.stderr
 
 
@@ -72,3 +72,11 @@ def test_long_work_shows_a_bar_on_a_terminal():
         progress("Solving", 1, 4)
         assert b"Solving [#####               ] 1/4" in os.read(screen, 200)
     os.close(screen)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, paths are always Unicode")
+def test_a_path_that_the_locale_cannot_spell_is_named_with_the_remedy(tmp_path):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    job = write(tmp_path / "job.json", output="é.blend")
+    done = command("bake", job, program=WITHOUT_BLENDER, env=ascii_only, encoding="utf-8")
+    assert (done.returncode, "'é.blend' cannot be a path" in done.stderr) == (2, True)

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from gaitsmith.core import Body, InputError, Stage
-from gaitsmith.core.crowd.acting import act_out
-from gaitsmith.core.crowd.figures import closest_approach, longest_stay
+from gaitsmith.core.crowd.agent_motion import solve_agent
+from gaitsmith.core.crowd.environment import crowd_environment
+from gaitsmith.core.crowd.metrics import closest_approach, longest_stay
 from gaitsmith.core.crowd.people import model_of
-from gaitsmith.core.crowd.planning import Planner
+from gaitsmith.core.crowd.planning import CrowdPlanner
 from gaitsmith.core.crowd.spec import Area, Crowd, Site
-from gaitsmith.core.crowd.traffic import Presence
-from gaitsmith.core.crowd.venue import venue_for
+from gaitsmith.core.crowd.traffic import AgentTrack
 from gaitsmith.core.terrain.mesh import TriangleMesh
 from support import sets
 
@@ -27,17 +27,19 @@ def on(*parts):
 
 
 def acts_of(crowd, site, stage=None, frames=240, others=(), body=BODY):
-    venue = venue_for(crowd, site, body.height, stage or Stage(), frames)
-    planner = Planner(crowd, venue, others)
-    return [act_out(planner.plan(n + 1, 0, body), venue) for n in range(crowd.count)]
+    env = crowd_environment(crowd, site, body.height, stage or Stage(), frames)
+    planner = CrowdPlanner(crowd, env, others)
+    return [solve_agent(planner.plan(n + 1, 0, body), env) for n in range(crowd.count)]
 
 
-def tracks(acts, name="hips"):
-    return np.array([np.where(a.seen[:, None], getattr(a.motion.pose, name), np.nan) for a in acts])
+def tracks(agents, name="hips"):
+    return np.array(
+        [np.where(a.seen[:, None], getattr(a.motion.pose, name), np.nan) for a in agents]
+    )
 
 
-def speeds(acts):
-    return np.linalg.norm(np.diff(tracks(acts, "root")[..., :2], axis=1), axis=-1) * 24
+def speeds(agents):
+    return np.linalg.norm(np.diff(tracks(agents, "root")[..., :2], axis=1), axis=-1) * 24
 
 
 @cache
@@ -59,22 +61,22 @@ def test_accelerations_are_human():
 
 
 def test_everyone_is_walking_on_the_first_frame_at_their_own_speed_and_phase():
-    acts = busy_square()
-    assert speeds(acts)[:, 0].min() > 0.25
-    assert np.ptp(np.percentile(speeds(acts), 90, axis=1)) > 0.2
+    agents = busy_square()
+    assert speeds(agents)[:, 0].min() > 0.25
+    assert np.ptp(np.percentile(speeds(agents), 90, axis=1)) > 0.2
     lefts = [
-        [e.time for e in a.motion.events if e.kind == "footstep" and e.side == "L"] for a in acts
+        [e.time for e in a.motion.events if e.kind == "footstep" and e.side == "L"] for a in agents
     ]
     phases = np.array([times[0] / (times[1] - times[0]) for times in lefts])
     assert abs(np.exp(2j * np.pi * phases).mean()) < 0.5
-    assert len({tuple(act.plan.person.shot.controls.values()) for act in acts}) == len(acts)
+    assert len({tuple(agent.plan.person.shot.controls.values()) for agent in agents}) == len(agents)
 
 
 def test_people_who_pause_look_about():
     sweeps = []
-    for act, speed in zip(busy_square(), speeds(busy_square()), strict=True):
+    for agent, speed in zip(busy_square(), speeds(busy_square()), strict=True):
         if (still := speed < 0.01).sum() > 60:
-            pose = act.motion.pose
+            pose = agent.motion.pose
             left = pose.rotation("head")[1:, :, 0]
             aside = np.angle((left[:, 0] + 1j * left[:, 1]) * np.exp(-1j * pose.heading[1:]))
             sweeps.append(np.degrees(np.ptp(aside[still])))
@@ -105,7 +107,7 @@ def test_models_are_used_evenly():
 def test_someone_coming_head_on_is_given_way_to_early():
     crowd, site = replace(STEADY, count=1, seed=2), Site(None, ((0, 40, 0),), ((0, -80, 0),))
     alone = tracks(acts_of(crowd, site), "root")[0]
-    oncoming = Presence(np.arange(1, 241), alone[::-1], 0.25)
+    oncoming = AgentTrack(np.arange(1, 241), alone[::-1], 0.25)
     root = tracks(acts_of(crowd, site, others=[oncoming]), "root")[0]
     apart = np.linalg.norm(root - oncoming.places, axis=1)
     assert apart.min() > 0.7
@@ -121,8 +123,8 @@ def test_people_keep_to_their_side(keep, side):
 
 def test_two_streams_take_turns_in_a_doorway():
     stage, doors = on(sets.floor(), sets.wall(0, door=0.0)), ((3, 9, 0), (-2, -9, 0))
-    acts = acts_of(replace(STEADY, count=7), Site(None, doors), stage, frames=480)
-    hips = tracks(acts)
+    agents = acts_of(replace(STEADY, count=7), Site(None, doors), stage, frames=480)
+    hips = tracks(agents)
     assert closest_approach(hips) > 0.4
     assert np.abs(hips[np.abs(hips[..., 1]) < 0.15][:, 0]).max() < 0.25
     crossing = (hips[:, 1:, 1] * hips[:, :-1, 1] < 0) & (np.abs(hips[:, 1:, 1]) < 1)
@@ -133,11 +135,11 @@ def test_two_streams_take_turns_in_a_doorway():
 
 def test_people_pass_on_stairs_and_take_one_step_to_a_tread():
     part, top = sets.stairs(count=10, width=1.5)
-    acts = acts_of(replace(STEADY, count=5), Site(None, ((0, 5, 0), top)), on(part), frames=480)
-    assert closest_approach(tracks(acts)) > 0.4
+    agents = acts_of(replace(STEADY, count=5), Site(None, ((0, 5, 0), top)), on(part), frames=480)
+    assert closest_approach(tracks(agents)) > 0.4
     rises = []
-    for act in acts:
-        steps = np.array([step.position for step in act.motion.footprints if step.down > 0])
+    for agent in agents:
+        steps = np.array([step.position for step in agent.motion.footprints if step.down > 0])
         on_flight = (steps[:, 2] > 0.2) & (steps[:, 2] < 1.5)
         rises += np.diff(steps[:, 2])[on_flight[1:] & on_flight[:-1]].tolist()
     assert min(rises) < 0 < max(rises)
@@ -146,20 +148,20 @@ def test_people_pass_on_stairs_and_take_one_step_to_a_tread():
 
 def test_a_lone_person_never_waits_before_a_tight_turn():
     part, top = sets.turning_stairs(degrees=180)
-    (act,) = acts_of(replace(STEADY, count=1), Site(None, ((0, 2, 0),), (top,)), on(part), 600)
-    assert np.nanmin(speeds([act])) > 0.15
+    (agent,) = acts_of(replace(STEADY, count=1), Site(None, ((0, 2, 0),), (top,)), on(part), 600)
+    assert np.nanmin(speeds([agent])) > 0.15
 
 
 def test_people_vanish_only_at_exits_and_appear_only_at_entrances():
     site = Site(None, ((0, 5, 0),), ((0, -5, 0),))
-    acts = acts_of(replace(STEADY, count=4), site, frames=300)
-    for act in acts:
-        change, y = np.diff(act.seen.astype(int)), act.motion.pose.root[:, 1]
-        assert act.seen[0]
+    agents = acts_of(replace(STEADY, count=4), site, frames=300)
+    for agent in agents:
+        change, y = np.diff(agent.seen.astype(int)), agent.motion.pose.root[:, 1]
+        assert agent.seen[0]
         assert y[:-1][change < 0] == pytest.approx(-5, abs=0.25)
         assert y[1:][change > 0] == pytest.approx(5, abs=0.25)
         assert (change > 0).any()
-    assert np.nanmin(speeds(acts)) > 0.5
+    assert np.nanmin(speeds(agents)) > 0.5
 
 
 @cache
@@ -189,8 +191,8 @@ def test_people_change_storey_by_the_stairs():
     ids=["on a thick block, not in it", "on storeys with no stairs", "not on top of a wall"],
 )
 def test_floors_are_found(parts, levels):
-    venue = venue_for(Crowd(), Site(), 1.83, on(*parts), 10)
-    assert set(np.round(np.concatenate(venue.floors)[:, 2], 2)) == levels
+    env = crowd_environment(Crowd(), Site(), 1.83, on(*parts), 10)
+    assert set(np.round(np.concatenate(env.floors)[:, 2], 2)) == levels
 
 
 def test_a_scene_in_centimetres_gives_the_same_crowd():
@@ -211,7 +213,7 @@ def test_a_scene_in_centimetres_gives_the_same_crowd():
 )
 def test_a_site_that_cannot_be_walked_is_refused(site, cause):
     with pytest.raises(InputError, match=cause):
-        venue_for(Crowd(), site, 1.83, on(sets.floor(6), sets.wall(0)), 10)
+        crowd_environment(Crowd(), site, 1.83, on(sets.floor(6), sets.wall(0)), 10)
 
 
 def test_too_many_people_are_refused():

@@ -17,8 +17,8 @@ API = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8"
 def test_defaults_and_styles_lie_within_the_ranges():
     defaults = {name: entry.default for name, entry in PARAMETERS.items()}
     assert check_parameters(defaults) == defaults
-    assert style_names() == ("athletic", "heavy", "sneaky", "tired")
-    assert [load_style(name)["walk_speed"] for name in style_names()] == [1.3, 0.9, 0.7, 0.8]
+    speeds = {name: check_parameters(load_style(name))["walk_speed"] for name in style_names()}
+    assert speeds.items() > {"athletic": 1.3, "heavy": 0.9, "sneaky": 0.7, "tired": 0.8}.items()
 
 
 def test_names_are_taken_in_any_letter_case():
@@ -30,7 +30,7 @@ def test_a_saved_style_reads_back_and_a_newer_one_is_refused(tmp_path):
     path, values = tmp_path / "mine.toml", {"step_width": None, "arm_swing": 21.5}
     path.write_text(style_text(values))
     assert load_style(path) == values
-    path.write_text(style_text(values).replace("version = 1", "version = 2"))
+    path.write_text(style_text(values).replace("version = 1", "version = 3"))
     with pytest.raises(InputError, match="newer Gaitsmith"):
         load_style(path)
 
@@ -63,8 +63,14 @@ def test_the_api_page_names_all_that_is_public():
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```python\n(.*?)```", API, re.DOTALL), ids=["shot", "live"]
+    ("example", "printed"),
+    zip(
+        re.findall(r"```python\n(.*?)```", API, re.DOTALL),
+        ["liftoff", "touch", "a walk at", "liftoff"],
+        strict=True,
+    ),
+    ids=["shot", "cast", "clips", "live"],
 )
-def test_the_api_page_s_examples_run(example, capsys):
+def test_the_api_page_s_examples_run(example, printed, capsys):
     exec(example, {})
-    assert "liftoff" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out

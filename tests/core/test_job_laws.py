@@ -13,16 +13,16 @@ from gaitsmith.core.beats import BEATS, keys_of
 from gaitsmith.core.checks import check_beat, check_shot
 from gaitsmith.core.errors import InputError
 from gaitsmith.core.hair.spec import read_hair
-from gaitsmith.core.jobs.job import MOST_SEED, Job, Keying, Labels, Part, Span
-from gaitsmith.core.jobs.order import Order
+from gaitsmith.core.jobs.job import MOST_SEED, CharacterSpec, Job, Keying, Labels, SweepRange
 from gaitsmith.core.jobs.reading import draft_from_table, job_from_table, read_draft, read_job
+from gaitsmith.core.jobs.request import BakeRequest
 from gaitsmith.core.jobs.saving import remove_partials, replacing, writing
 from gaitsmith.core.jobs.sweep import takes
-from gaitsmith.core.jobs.toml import toml_text
 from gaitsmith.core.jobs.writing import job_to_table, write_job
 from gaitsmith.core.parameters import CONTROLS, PARAMETERS
 from gaitsmith.core.shot import Pin, Shot
 from gaitsmith.core.styles import style_names
+from gaitsmith.core.toml import toml_text
 
 STORED = Path(__file__).parents[1] / "stored/jobs"
 SOUND = json.loads((STORED / "version-1.json").read_text())
@@ -44,8 +44,11 @@ def values_of(key):
         "integer": st.integers(int(key.low), int(key.high)),
         "flag": st.booleans(),
         "point": points,
+        "offset": points.map(lambda point: point[:2]),
         "points": st.lists(points, min_size=2, max_size=3).map(tuple),
         "object": names,
+        "text": names,
+        "clip": st.sampled_from(["Wave", "Saludo ñ"]),
         "choice": st.sampled_from(key.choices or [""]),
         "style": styles,
         "parameters": parameters,
@@ -80,7 +83,7 @@ shots = st.builds(
     touchable=st.lists(names, max_size=2).map(tuple),
 )
 parts = st.builds(
-    Part,
+    CharacterSpec,
     shot=shots,
     armature=st.none() | names,
     roles=st.dictionaries(st.sampled_from(["hips", "thigh.L", "spine.0"]), names | st.just("")),
@@ -96,7 +99,9 @@ jobs = st.builds(
     frames=st.none() | st.just((0, 99)),
     hair=st.sampled_from([(), (read_hair({"object": "Groom", "local_stiffness": 0.9}),)]),
     labels=st.sampled_from([None, Labels(), Labels(("csv",), "Camera")]),
-    sweep=st.sampled_from([{}, {"seed": (4, 2), "pace": Span(0, 1), "arms": Span(0, 1, 3)}]),
+    sweep=st.sampled_from(
+        [{}, {"seed": (4, 2), "pace": SweepRange(0, 1), "arms": SweepRange(0, 1, 3)}]
+    ),
 )
 anything = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6) | st.dates()
@@ -119,7 +124,9 @@ def test_a_job_that_is_written_reads_back_the_same(folder, job):
 
 
 def test_a_start_left_to_the_model_stays_so(tmp_path):
-    job = Job(tmp_path / "a.blend", (Part(has_position=False), Part(has_heading=False)))
+    job = Job(
+        tmp_path / "a.blend", (CharacterSpec(has_position=False), CharacterSpec(has_heading=False))
+    )
     assert job_to_table(job, tmp_path)["characters"] == [{"heading": 0}, {"position": [0, 0, 0]}]
 
 
@@ -143,7 +150,7 @@ def slots(value):
 def assert_sound_or_refused(read):
     try:
         draft = read()
-        problems = Order(draft, STORED / "job.json").problems()
+        problems = BakeRequest(draft, STORED / "job.json").problems()
     except InputError as error:
         problems = error.problems
         assert problems

@@ -2,6 +2,7 @@ import json
 import math
 import os
 import re
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
@@ -9,17 +10,17 @@ import pytest
 
 from gaitsmith.core.beats import BEATS, Crouch, Jump, MoveTo, TurnTo, Wait, keys_of
 from gaitsmith.core.errors import InputError
-from gaitsmith.core.jobs.job import MOST_BEATS, MOST_CHARACTERS, Keying, Labels, Span
-from gaitsmith.core.jobs.order import Order
+from gaitsmith.core.jobs.job import MOST_BEATS, MOST_CHARACTERS, Keying, Labels, SweepRange
 from gaitsmith.core.jobs.reading import (
+    character_readers,
     draft_from_table,
     job_from_table,
     job_readers,
-    part_readers,
     read_job,
     roles_of,
 )
 from gaitsmith.core.jobs.reference import reference_markdown
+from gaitsmith.core.jobs.request import BakeRequest
 from gaitsmith.core.rig.saved import mapping_text
 from gaitsmith.core.shot import Pin, Shot
 from gaitsmith.core.styles import load_style
@@ -79,6 +80,7 @@ def test_a_typed_job_reads_as_written(tmp_path):
     [
         TYPED.encode("utf-8-sig"),
         TYPED.encode("utf-16"),
+        TYPED.encode("utf-16-be"),
         TYPED.replace("\n", "\r\n").encode(),
         TYPED.replace("rúa.blend", "ru\u0301a.blend").encode(),
         TYPED.replace('"out/shot.blend"', r"'out\shot.blend'").encode(),
@@ -86,7 +88,7 @@ def test_a_typed_job_reads_as_written(tmp_path):
         TYPED.replace("do =", "Do =").replace("tired", "Tired").replace("fps", "FPS").encode(),
         TYPED.replace('["Rúa"]', '"Rúa"').encode(),
     ],
-    ids=["bom", "utf-16", "crlf", "nfd", "backslash", "camel", "case", "one-ground"],
+    ids=["bom", "utf-16", "utf-16-be", "crlf", "nfd", "backslash", "camel", "case", "one-ground"],
 )
 def test_a_job_as_people_save_it_is_the_same_job(tmp_path, data):
     assert typed(tmp_path, data) == typed(tmp_path, TYPED.encode())
@@ -189,9 +191,9 @@ def test_a_flood_of_problems_is_cut_short(tmp_path):
 def test_a_draft_keeps_what_was_sound_and_doubts_what_was_misspelt(tmp_path):
     draft = draft_from_table(table(characters=[3, {"armature": "Hero", "positon": 1}]), tmp_path)
     assert draft.job.characters[1].armature == "Hero"
-    assert draft.doubts("character 1", "armature")
-    assert draft.doubts("character 2", "position")
-    assert not draft.doubts("character 2", "armature")
+    assert draft.is_invalid("character 1", "armature")
+    assert draft.is_invalid("character 2", "position")
+    assert not draft.is_invalid("character 2", "armature")
 
 
 def test_roles_need_no_quotes_round_their_dots(tmp_path):
@@ -210,10 +212,13 @@ def test_a_character_s_roles_go_over_its_mapping_file(tmp_path):
 def test_no_output_may_replace_an_input(tmp_path, link):
     (tmp_path / "set.blend").touch()
     if link:
-        link(tmp_path / "set.blend", tmp_path / "other.blend")
+        with suppress(OSError):
+            link(tmp_path / "set.blend", tmp_path / "other.blend")
+        if not (tmp_path / "other.blend").exists():
+            pytest.skip("Windows makes symbolic links only with a privilege, and Wine makes none")
     output = "other.blend" if link else "sub/../set.blend"
     draft = draft_from_table(table(scene="set.blend", output=output), tmp_path)
-    problems = Order(draft, tmp_path / "job.json", report=tmp_path / "job.json").problems()
+    problems = BakeRequest(draft, tmp_path / "job.json", report=tmp_path / "job.json").problems()
     assert len(problems) == 2
     assert all("would replace an input" in problem for problem in problems)
 
@@ -229,7 +234,9 @@ def test_no_output_may_replace_an_input(tmp_path, link):
 def test_an_output_that_cannot_be_written_is_found_before_baking(tmp_path, output, said):
     (tmp_path / "dir.blend").mkdir()
     (tmp_path / "file").touch()
-    (problem,) = Order(draft_from_table(table(output=output), tmp_path), tmp_path / "j").problems()
+    (problem,) = BakeRequest(
+        draft_from_table(table(output=output), tmp_path), tmp_path / "j"
+    ).problems()
     assert said in problem
 
 
@@ -238,7 +245,7 @@ def test_the_stored_job_and_style_of_version_1_still_open():
     (part,) = job.characters
     assert job == read_job(STORED / "version-1.json")
     assert (job.fps, job.frames, job.labels) == (30, (1, 600), Labels(("npz",)))
-    assert job.sweep == {"seed": Span(1, 3, 3), "arm_swing": (10, 20)}
+    assert job.sweep == {"seed": SweepRange(1, 3, 3), "arm_swing": (10, 20)}
     assert load_style(part.shot.preset) == {"walk_speed": 1.1, "step_width": None}
     assert part.keying == Keying(markers=True, nla=True, reduce_keys=True)
     assert part.shot.pins == (Pin(4, (0.1, -1.2, 0), 5),)
@@ -249,12 +256,24 @@ def test_the_stored_job_and_style_of_version_1_still_open():
 
 
 def test_every_field_of_a_shot_is_a_key_and_every_key_is_documented():
-    assert {entry.name for entry in fields(Shot)} <= part_readers().keys()
+    assert {entry.name for entry in fields(Shot)} <= character_readers().keys()
     manual = (ROOT / "docs/jobs.md").read_text()
-    assert [key for key in (*job_readers(), *part_readers()) if f"`{key}`" not in manual] == []
+    assert [key for key in (*job_readers(), *character_readers()) if f"`{key}`" not in manual] == []
 
 
 def test_the_reference_page_is_up_to_date():
     page = (ROOT / "docs/parameters.md").read_text(encoding="utf-8")
     assert page == reference_markdown(), "gaitsmith parameters --markdown > docs/parameters.md"
     assert all(f"`{key}`" in page for kind in BEATS.values() for key in keys_of(kind))
+
+
+@pytest.mark.parametrize("word", ["auto", "AUTO", " Auto "])
+def test_auto_may_be_typed_in_any_case(tmp_path, word):
+    job = job_from_table(table({"parameters": {"step_width": word}}), tmp_path)
+    assert job.characters[0].shot.parameters == {"step_width": None}
+
+
+def test_a_mapping_s_version_may_have_a_decimal_point(tmp_path):
+    (tmp_path / "map.json").write_text('{"version": 1.0, "roles": {"head": "Skull"}}')
+    job = job_from_table(table({"mapping": "map.json"}), tmp_path)
+    assert roles_of(job.characters[0]) == {"head": "Skull"}

@@ -13,18 +13,36 @@ PACKAGES = ("core", "models", "farm", "addon")
 USES = {"core": (), "models": ("core",), "farm": ("core",), "addon": ("core", "models", "farm")}
 """The other packages that each may import."""
 LAYERS = {
-    "core": ("terrain rig", "motion hair", "crowd", "jobs", "clips"),
+    "core": (
+        "math", "terrain rig", "capture", "styles", "motion hair verify", "fitting crowd", "jobs",
+        "clips",
+    ),
     "addon": (
-        "keys", "rigs", "scene preview", "baking hair", "export ui", "files clips crowd",
-        "commands",
+        "keys", "rigs", "scene preview capture", "verify props", "baking hair", "export ui",
+        "files clips crowd", "commands",
     ),
 }  # fmt: skip
 """From the bottom up. Each part may import those of the layers below it."""
+SHARED = {"environment", "data"}
+STAGES = {"trajectory", "footsteps", "body", "pose", "strides"}
+MAY_IMPORT = dict.fromkeys(STAGES, SHARED) | {
+    "data": {"environment"},
+    "beats": SHARED | {"trajectory"},
+    "planner": SHARED | STAGES | {"beats"},
+    "events": SHARED | {"props"},
+    "props": SHARED,
+    "cast": SHARED | {"trajectory", "beats", "planner"},
+    None: SHARED | {"planner", "cast", "events", "props", "strides"},
+}
+"""Within core/motion, by folder. None stands for everything outside it."""
 SOURCES = sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
+_SPELLINGS = {str(path) for path in (*SOURCES, *ROOT.glob("*.py"))}
 
 
 def source_of(stem):
-    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+    """By its exact name: on Windows and macOS, `Character.py` would find `character.py`."""
+    paths = (stem / "__init__.py", stem.with_suffix(".py"))
+    return next((p for p in paths if str(p) in _SPELLINGS), None)
 
 
 @cache
@@ -95,7 +113,18 @@ def test_the_manual_gives_these_layers_and_names_modules_that_exist():
     for package, layers in LAYERS.items():
         listed = " < ".join(layer.replace(" ", ", ") for layer in layers)
         assert f"{package}: {listed}\n" in page
-    stages = re.findall(r"(?m)^\| [A-Z]\w+ \| (`.*?) \|", page)
-    named = set(re.findall(r"`(\w+)`", " ".join(stages)))
-    assert named
-    assert named <= {path.stem for path in (ROOT / "core/motion").glob("*.py")}
+    for stage, row in re.findall(r"(?m)^\| `(\w+)/` \| (`.*?) \|", page):
+        modules = {path.stem for path in (ROOT / "core/motion" / stage).glob("[!_]*.py")}
+        assert set(re.findall(r"`(\w+)`", row)) <= modules, stage
+    assert all(f"| `{stage}/` |" in page for stage in SHARED | STAGES | {"beats"})
+
+
+def stage_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return parts[2] if parts[:2] == ("core", "motion") else None
+
+
+def test_the_stages_of_the_motion_share_records_and_never_import_each_other():
+    for path in SOURCES:
+        used = {*map(stage_of, imports_of(path)[0])} - {None, stage_of(path)}
+        assert used <= MAY_IMPORT.get(stage_of(path), set()), path

@@ -126,3 +126,11 @@ def test_empty_flat_and_broken_triangles_are_harmless():
 def test_bad_triangles_are_refused(triangles):
     with pytest.raises(InputError):
         TriangleMesh(np.eye(3), np.array(triangles))
+
+
+@pytest.mark.parametrize("cells", [55, 300])
+def test_dense_ground_has_its_height_everywhere(cells):
+    """The index's coordinates need more bits than NumPy 1's default integer has on Windows."""
+    mesh = TriangleMesh(*sets.height_field(lambda x, y: 0.1 * x + 0.05 * y, 5.0, cells))
+    points = np.random.default_rng(0).uniform((-5, -5, 2), (5, 5, 3), (2000, 3))
+    assert mesh.heights(points, 5) == pytest.approx(points @ (0.1, 0.05, 0))

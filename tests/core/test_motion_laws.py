@@ -1,5 +1,8 @@
 """What holds for any valid parameters and any commands."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,6 +21,7 @@ from gaitsmith.core import (
     Touch,
     TurnTo,
     Wait,
+    solve,
 )
 from gaitsmith.core.parameters import CONTROLS, PARAMETERS
 from gaitsmith.core.styles import style_names
@@ -121,3 +125,16 @@ def test_any_waypoints_are_walked_without_slide_and_end_on_the_last(moves, headi
     assert take.slide < 0.002
     assert take.sink < 0.005
     assert np.linalg.norm(take.pose.root[-1] - moves[-1].to) < 0.006
+
+
+def test_a_motion_keeps_little_in_memory_besides_its_rotations():
+    shot = Shot(beats=(MoveTo((0, -25, 0)),))
+    solve(ADULT, shot)  # Fills the caches.
+    tracemalloc.start()
+    try:
+        motion = solve(ADULT, shot)
+        gc.collect()
+        kept = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert kept < 1.4 * motion.pose.rotations.nbytes

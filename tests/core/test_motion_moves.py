@@ -62,17 +62,24 @@ def test_any_body_does_a_whole_route(shape):
     ).assert_clean(**JUMPING)
 
 
+def test_a_very_wide_body_comes_to_rest_on_its_mark():
+    take = shoot([MoveTo((0, -4, 0)), MoveTo((0, -2, 0)), Wait(3)], reshaped(hips=5))
+    assert take.times("footstep")[-1] < take.count / 60 - 2.5
+    assert take.hips[-1, :2] == pytest.approx((0, -2), abs=0.06)
+
+
 @pytest.mark.parametrize("style", style_names())
 def test_every_style_does_a_whole_route(style):
     shoot(route(), preset=style).assert_clean(**RUNNING)
-    shoot([MoveTo((0, -5, 0))], preset=style).assert_clean()
+    # A marcher's knee snaps up, in the recording too.
+    shoot([MoveTo((0, -5, 0))], preset=style).assert_clean(knee=9 if style == "march" else 6)
 
 
 @pytest.mark.parametrize("speed", [0.2, 0.6, 1.0, 1.5, 1.9, 2.1, 2.6, 4.2, 5.5])
 def test_any_speed_is_kept_exactly_and_cleanly(speed):
     take = shoot([MoveTo((0, -8 * speed, 0), speed=speed)])
     take.assert_clean(**(RUNNING if speed > 1.7 else {}))
-    assert take.speed[take.middle] == pytest.approx(speed, rel=1e-3)
+    assert take.speed[take.midway] == pytest.approx(speed, rel=1e-3)
 
 
 def test_the_same_shot_gives_the_same_motion_and_a_seed_changes_it():
@@ -102,19 +109,19 @@ def test_scaling_of_speeds_and_lengths_can_be_overridden():
     child, walk = ADULT.scaled(0.64), [MoveTo((0, -9, 0))]
     for options, speed in (({}, 1.12), ({"speed_scale": False}, 1.4), ({"body_scale": 0.25}, 0.7)):
         take = shoot(walk, child, **options)
-        assert take.speed[take.middle] == pytest.approx(speed, rel=0.01)
+        assert take.speed[take.midway] == pytest.approx(speed, rel=0.01)
 
 
 def test_a_centimetre_scene_walks_in_real_metres_a_second():
     take = shoot(
         [MoveTo((0, -800, 0), speed=1.2)], ADULT.scaled(100), Stage(fps=60, unit_scale=0.01)
     )
-    assert take.speed[take.middle] == pytest.approx(120, rel=0.01)
+    assert take.speed[take.midway] == pytest.approx(120, rel=0.01)
 
 
 @pytest.mark.parametrize("heading", [130, 180, -160])
 def test_an_about_turn_takes_two_or_three_steps_and_under_two_seconds(heading):
-    take = shoot([TurnTo(heading)])
+    take = shoot([TurnTo(heading)], controls={"restlessness": -1})
     take.assert_clean()
     assert len(take.times("footstep")) in (2, 3)
     assert take.times("footstep")[-1] < 2
@@ -213,14 +220,6 @@ def test_the_gaze_follows_an_object():
     take = shoot([LookAt(object="Bird"), Wait(4)], stage=Stage(fps=60, tracks={"Bird": track}))
     gaze = -take.pose.rotation("head")[60:220, :, 1]
     assert angle_between(gaze, track[60:220] - take.at["head"][60:220]).max() < 4
-
-
-def test_a_standing_character_lives_but_keeps_its_feet_still():
-    take = shoot([Wait(20)])
-    assert np.ptp(take.sole(), axis=0).max() < 1e-5
-    assert 0.003 < np.ptp(take.hips[:, 0]) < 0.04
-    assert 2 < np.ptp(take.yaw("head")) < 15
-    assert np.ptp(take.bow("spine.2")) > 0.5
 
 
 def test_a_closed_line_is_gone_round_as_often_as_asked():

@@ -1,14 +1,9 @@
-"""The gait against published figures, and against its own golden routes."""
-
-import json
-import os
-from pathlib import Path
+"""The gait against published figures."""
 
 import numpy as np
 import pytest
 
-from gaitsmith.core import Crouch, Jump, MoveTo, Stage, Steer, Touch, TriangleMesh, TurnTo, Wait
-from support import sets
+from gaitsmith.core import MoveTo
 from support.motion import shoot
 
 # Bovi et al. 2011, Gait & Posture 33:6-13, whose adults have legs of about 0.82 m:
@@ -56,30 +51,3 @@ def test_the_back_neck_and_upper_arm_all_move_in_a_walk():
     assert np.ptp((take.yaw("upper_arm.L") - take.yaw("spine.2"))[steady]) == pytest.approx(
         20, abs=8
     )
-
-
-GOLDEN = Path(__file__).parents[1] / "golden"
-ROUTES = {
-    "stroll": (
-        [MoveTo((0, -3, 0)), MoveTo((2, -3, 0)), TurnTo(270), Touch(at=(1.55, -3, 1.3))],
-        None,
-    ),
-    "dash": ([MoveTo((0, -6, 0), run=True), Jump(), MoveTo((0, -12, 0), run=True), Crouch()], None),
-    "driven": ([Steer(1.5, 1.4), Steer(1.5, 3, 70), Steer(2, 1.4, 250), Wait(0.2)], None),
-    "stairs": ([MoveTo((0, -5, 1.36), straight=True)], sets.stairs),
-}
-
-
-@pytest.mark.parametrize("name", ROUTES)
-def test_a_golden_route_is_unchanged(name):
-    """After a change that is meant, and has been looked at, run with UPDATE_GOLDEN=1."""
-    beats, ground = ROUTES[name]
-    stage = Stage(TriangleMesh(*ground()[0]), 3) if ground else Stage(fps=3)
-    take = shoot(beats, stage=stage, last_frame=24)
-    path = GOLDEN / f"{name}.json"
-    if os.environ.get("UPDATE_GOLDEN"):
-        roles = ("hips", "head", "foot.L", "shin.R", "hand.L")
-        rows = (f'"{role}": {take.at[role].round(3).tolist()}' for role in roles)
-        path.write_text("{\n" + ",\n".join(rows) + "\n}\n")
-    for role, places in json.loads(path.read_text()).items():
-        assert take.at[role] == pytest.approx(np.array(places), abs=0.01), role

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaitsmith.core import Crouch, InputError, LookAt, MoveTo, Pin, Stage, Steer, Style, Wait
-from support.motion import RUNNING, shoot
+from support.motion import RUNNING, reshaped, shoot
 
 FILM = Stage(fps=24)
 
@@ -19,7 +19,7 @@ def timed(frame, **more):
     ]
 
 
-@pytest.mark.parametrize("frame", [130, 180, 200, 320, 700])
+@pytest.mark.parametrize("frame", [124, 130, 180, 200, 320, 700])
 def test_it_stands_on_its_mark_on_its_frame(frame):
     take = shoot(timed(frame, heading=120), stage=FILM, last_frame=frame + 30)
     assert take.slide < 0.002
@@ -36,6 +36,25 @@ def test_a_point_on_the_way_is_passed_on_its_frame():
     beats = [MoveTo((0, -4, 0), arrive_frame=100), MoveTo((0, -12, 0), arrive_frame=200)]
     take = shoot(beats, stage=FILM)
     assert take.pose.root[[99, 199], 1] == pytest.approx((-4, -12), abs=0.05)
+
+
+@pytest.mark.parametrize("size", [1.83, 1.1])
+def test_a_frame_that_turns_a_walk_into_a_run_is_reported_and_the_advice_holds(size):
+    def hurry(frame, **more):
+        beats = [MoveTo((0, -4, 0), **more), MoveTo((2, -10, 0), arrive_frame=frame, **more)]
+        return shoot(beats, reshaped(size), FILM)
+
+    take = hurry(175)
+    (warning,) = take.motion.warnings
+    speed, walked = re.search(
+        r"Beat 2 .* ([\d.]+) m/s.* walk is (\d+).*run = true", warning
+    ).groups()
+    assert float(speed) == pytest.approx(take.speed.max(), abs=0.06)
+    assert hurry(175, run=True).motion.warnings == ()
+    assert hurry(int(walked) - 2).motion.warnings
+    relaxed = hurry(int(walked))
+    assert relaxed.motion.warnings == ()
+    assert relaxed.motion.contacts.any(axis=1).all()
 
 
 def test_an_impossible_frame_says_what_would_be_needed_and_the_advice_holds():
@@ -77,7 +96,7 @@ def test_styles_blend_on_the_move_with_no_slide():
 def test_a_crouch_in_passing_does_not_stop_the_walk():
     take = shoot([MoveTo((0, -3, 0)), Crouch(moving=True), MoveTo((0, -6, 0))])
     take.assert_clean()
-    assert take.speed[60:-90].min() > 0.75
+    assert take.speed[take.midway].min() > 0.75
     assert take.hips[-1, 2] < take.hips[0, 2] - 0.3
 
 
@@ -127,3 +146,35 @@ def test_an_endless_shot_is_refused(beats):
 def test_a_shot_lasts_until_its_last_gesture_has_played_out():
     assert shoot([LookAt(at=(5, -5, 1.7))]).yaw("head")[-1] == pytest.approx(45, abs=2)
     assert shoot([Style("tired")]).bow("spine.2")[-1] > 15
+
+
+@pytest.mark.parametrize("renumbered", [-3, 2, 5])
+def test_a_pin_whose_number_is_out_holds_by_its_place(renumbered):
+    walk = [MoveTo((0, -9, 0))]
+    step = shoot(walk).motion.footprints[7]
+    at = tuple(np.add(step.position, (0.03, 0.05, 0)))
+    take = shoot(walk, pins=[Pin(7 + renumbered, at)])
+    take.assert_clean()
+    assert take.motion.footprints[7].position == pytest.approx(at, abs=1e-6)
+    assert not take.motion.warnings
+
+
+@pytest.mark.parametrize("ahead", [-0.35, 0.35])
+def test_the_steps_around_a_pin_share_its_move(ahead):
+    walk = [MoveTo((0, -9, 0))]
+    at = np.add(shoot(walk).motion.footprints[7].position, (0, -ahead, 0))
+    take = shoot(walk, pins=[Pin(7, tuple(at))])
+    take.assert_clean(knee=8)
+    assert np.abs(np.diff([one.position[1] for one in take.motion.footprints])).max() < 0.9
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_pins_of_format_version_1_hold_whichever_foot_a_seed_prefers(seed):
+    """The places are those of the left and right feet in that release."""
+    pins = [Pin(6, (0.074, -3.385, 0)), Pin(9, (-0.074, -5.606, 0))]
+    take = shoot([MoveTo((0, -9, 0))], pins=pins, seed=seed)
+    take.assert_clean()
+    for pin, side in zip(pins, "LR", strict=True):
+        prints = [one.position for one in take.motion.footprints if one.side == side]
+        assert np.linalg.norm(np.subtract(prints, pin.at), axis=1).min() < 1e-6
+    assert not take.motion.warnings

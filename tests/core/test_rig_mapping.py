@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 
 from gaitsmith.core.errors import InputError
+from gaitsmith.core.math.rotations import about
+from gaitsmith.core.math.vectors import X, Y, Z
 from gaitsmith.core.rig import load_mapping
 from gaitsmith.core.rig.build import build_rig
 from gaitsmith.core.rig.mapping import map_roles
 from gaitsmith.core.rig.mirror import mirrored
 from gaitsmith.core.rig.roles import REQUIRED
-from gaitsmith.core.rig.rotations import X, Y, Z, about
 from gaitsmith.core.rig.saved import mapping_text
+from support.segments import HIERARCHIES, segmented
 from support.skeletons import NAMINGS, TRAITS, character, crowded, random_turns
 
 
@@ -51,6 +53,33 @@ def test_every_family_in_any_mix_of_oddities_axes_and_sizes(seed):
 def test_random_names_in_any_mix_of_oddities_axes_and_sizes(seed):
     made = mixed(seed, None)
     assert found(made) == made.roles
+
+
+def joints(made, roles):
+    return {
+        role: made.skeleton.heads[made.skeleton.index[roles[role]]].tolist() for role in made.roles
+    }
+
+
+@pytest.mark.parametrize("hierarchy", HIERARCHIES)
+@pytest.mark.parametrize(
+    ("pieces", "named", "seed", "traits"),
+    [(2, True, 1, ()), (3, True, 1, ("no_mesh", "a_pose")), (2, False, 0, ()), (4, False, 2, ())],
+)
+def test_limbs_of_several_pieces_are_mapped_at_their_joints(hierarchy, pieces, named, seed, traits):
+    made = segmented(pieces, hierarchy, *traits, named=named, seed=seed)
+    assert joints(made, found(made)) == joints(made, made.roles)
+
+
+@pytest.mark.parametrize("hierarchy", HIERARCHIES)
+def test_a_piece_of_the_shin_is_no_foot_even_if_it_moves_the_shoe(hierarchy):
+    made = segmented(2, hierarchy, "no_toes")
+    index, owners = made.skeleton.index, made.skin.owners.copy()
+    for side in "LR":
+        owners[owners == index[f"DEF-foot.{side}"]] = index[f"DEF-shin.02.{side}"]
+    weighted = np.isin(np.arange(len(index)), owners)
+    made = replace(made, skin=replace(made.skin, owners=owners, weighted=weighted))
+    assert joints(made, found(made)) == joints(made, made.roles)
 
 
 def test_seven_hundred_bones():
@@ -110,6 +139,15 @@ def with_tiny_arms(built):
             joint.head = shoulder + 0.2 * (joint.head - shoulder)
 
 
+def folded(hip, knee):
+    def change(built):
+        for side in "LR":
+            built.turn(f"thigh.{side}", X, -hip)
+            built.turn(f"shin.{side}", X, knee)
+
+    return change
+
+
 def without(*parts):
     def change(built):
         for name, joint in list(built.joints.items()):
@@ -129,6 +167,9 @@ def without(*parts):
         (("no_fingers",), without("shin", "forearm"), "knees"),
         (("no_clavicles",), without("forearm"), "elbows"),
         (("no_neck",), without("head"), "head"),
+        ((), without("foot"), "no feet"),
+        ((), folded(0, 160), "folded"),
+        ((), folded(110, 140), "folded"),
     ],
 )
 def test_other_bodies_are_refused_with_the_reason(traits, change, reason, naming):

@@ -16,9 +16,9 @@ from support import sets
 from support.set_checks import soles, walk_figures
 
 BODY, ORIGIN = Body.average(), (0, 0, 0)
-WALKING = {"sink": 0.01, "hover": 0.005, "slide": 0.003, "struck": 0, "hip_jolt": 0.007}
+WALKING = {"sink": 0.01, "hover": 0.005, "slide": 0.002, "struck": 0, "hip_jolt": 0.007}
 STAIRS = WALKING | {"ball_gap": 0.01}
-RUNNING = {"sink": 0.02, "hip_jolt": 0.014}
+RUNNING = {"sink": 0.02, "slide": 0.002, "hip_jolt": 0.014}
 
 
 def walk(part, goal, limits, start=ORIGIN, heading=0, body=BODY, unit_scale=1.0, **options):
@@ -284,6 +284,16 @@ def test_a_driven_character_keeps_back_however_it_swerves(part):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("speed", [1.4, 1.8, 2.3, 3.0])
+def test_stairs_are_hurried_alike_whether_scripted_or_driven(speed):
+    part, top = sets.stairs(count=12)
+    stage, climbs = Stage(TriangleMesh(*part), fps=60), []
+    for beat in (MoveTo(top, speed=speed), Steer(13, speed)):
+        heights = core.solve(BODY, Shot([beat]), stage).pose.hips[:, 2]
+        climbs.append((heights > heights[0] + 1.5).argmax() - (heights > heights[0] + 0.5).argmax())
+    assert climbs[1] == pytest.approx(climbs[0], rel=0.08)
+
+
 def test_a_driven_character_runs_up_and_down_stairs():
     motion = perform(sets.stairs()[0], [Steer(6, 3.5, 0), Steer(6, 3.5, 180)], STAIRS | RUNNING)
     assert (motion.pose.root[:, 2].max(), motion.pose.root[-1, 2]) == pytest.approx((1.36, 0))
@@ -335,17 +345,19 @@ def test_a_door_that_opens_is_no_barrier():
     assert (*motion.pose.root[-1], *motion.warnings) == pytest.approx((0, -3.6, 0))
 
 
-@pytest.mark.parametrize(
-    ("offset", "start", "goal", "warning"),
-    [
-        ((0, -40, 0), ORIGIN, (0, -4, 0), "no longer is"),
-        ((4, 0, 0), (0, -6, 0), ORIGIN, "from its goal"),
-    ],
-)
-def test_ground_that_moves_away_is_reported(offset, start, goal, warning):
+def from_or_to_a_raft(offset, start, goal):
     raft = Mover(TriangleMesh(*banks((2.05, 8))), carried(0, 0, offset, 400))
     stage = Stage(TriangleMesh(*sets.box(-9, 9, -2, 2, -1, 0)), 60, movers=(raft,))
-    assert warning in "".join(core.solve(BODY, Shot([MoveTo(to=goal)], start), stage).warnings)
+    return core.solve(BODY, Shot([MoveTo(to=goal)], start), stage)
+
+
+def test_ground_that_moves_away_is_reported():
+    assert "no longer is" in "".join(from_or_to_a_raft((0, -40, 0), ORIGIN, (0, -4, 0)).warnings)
+
+
+def test_a_goal_ashore_is_reached_from_a_drifting_raft():
+    motion = from_or_to_a_raft((4, 0, 0), (0, -6, 0), ORIGIN)
+    assert (*motion.pose.root[-1], *motion.warnings) == pytest.approx(ORIGIN, abs=0.02)
 
 
 def test_a_palm_slides_up_a_marked_rail():

@@ -3,12 +3,12 @@
 import bpy
 import numpy as np
 
-from gaitsmith.addon.commands.casting import Actor
 from gaitsmith.addon.commands.playback import record
+from gaitsmith.addon.commands.scene_setup import JobCharacter
 from gaitsmith.addon.crowd.settings import add_crowd
 from gaitsmith.addon.scene import read_stage
-from gaitsmith.core.crowd.figures import closest_approach, longest_stay
-from gaitsmith.core.jobs.job import Part
+from gaitsmith.core.crowd.metrics import closest_approach, longest_stay
+from gaitsmith.core.jobs.job import CharacterSpec
 from gaitsmith.core.jobs.quality import quality_of
 from gaitsmith.models.mannequin import add_mannequin
 
@@ -22,16 +22,19 @@ def mannequin_crowd(scene, **values):
     return settings
 
 
-def played_figures(scene, extras):
+def played_figures(scene, keyed):
     """Measured on the evaluated bones, in metres and seconds; slide and sink in millimetres."""
     stage = read_stage(scene, [])
-    actors = [Actor("", Part(), one.armature, one.rig, one.act.plan.person.shot) for one in extras]
-    motions = [one.act.motion for one in extras]
-    recording = record(scene, actors, motions, stage, None, lambda *_: None)
+    characters = [
+        JobCharacter("", CharacterSpec(), one.armature, one.rig, one.agent.plan.person.shot)
+        for one in keyed
+    ]
+    motions = [one.agent.motion for one in keyed]
+    recording = record(scene, characters, motions, stage, None, lambda *_: None)
     hips = np.array([(b["thigh.L"] + b["thigh.R"])[:, :3, 3] / 2 for b in recording.bones])
-    hips = np.where([one.act.seen[:, None] for one in extras], hips * stage.unit_scale, np.nan)
-    pairs = zip(recording.performances, recording.bones, strict=True)
-    quality = [quality_of(performance, bones, stage) for performance, bones in pairs]
+    hips = np.where([one.agent.seen[:, None] for one in keyed], hips * stage.unit_scale, np.nan)
+    pairs = zip(recording.results, recording.bones, strict=True)
+    quality = [quality_of(result, bones, stage) for result, bones in pairs]
     return {
         "closest": closest_approach(hips),
         "stay": longest_stay(hips, 0.25) / stage.fps,

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from gaitsmith.core.errors import InputError
+from gaitsmith.core.jobs.free_memory import free_memory
 from gaitsmith.core.jobs.saving import writing
 from gaitsmith.farm.serving import serve
 
@@ -21,6 +22,11 @@ def work(task):
             os._exit(70)
         if output.stem == "hang":
             time.sleep(600)
+        if output.stem == "greedy":
+            held = b"x" * 450_000_000
+            time.sleep(len(held))
+        if output.stem == "modest":
+            output.with_suffix(".free").write_text(str(free_memory()))
         if output.stem == "bad":
             raise InputError("It is bad.")
         if output.stem == "bug":

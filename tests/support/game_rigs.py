@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from gaitsmith.addon.clips.making import solve_set, write_actions, write_export
+from gaitsmith.addon.clips.baking import solve_set, write_actions, write_export
 from gaitsmith.core.clips.reading import read_set, with_speeds
 from gaitsmith.core.jobs.saving import writing
 from gaitsmith.models.mannequin import add_mannequin

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitsmith.core.hair.options import HairOptions
 from gaitsmith.core.hair.simulate import finish, simulate
-from gaitsmith.core.hair.track import Colliders, Places, Track
+from gaitsmith.core.hair.track import Colliders, Track, Transforms
 
 HEAD = 0.1
 """The radius of the head, which is at the origin."""
@@ -58,7 +58,7 @@ def seconds(duration, fps=24):
 
 def colliders(*shapes):
     """Each shape is (matrices, radius, half length); no radius makes a plane."""
-    places = Places.of(np.stack([shape[0] for shape in shapes], 1))
+    places = Transforms.of(np.stack([shape[0] for shape in shapes], 1))
     radius, half = (np.array([shape[i] for shape in shapes], float) for i in (1, 2))
     return Colliders(places, radius, half, radius == 0, radius < 0, places.frames(slice(1)))
 
@@ -72,7 +72,7 @@ def bust(time, head, floor=None):
 
 
 def track(groom, matrices, fps=24, **more):
-    return Track(Places.carried(groom[:, 0].T, matrices[:, None]), fps, **more)
+    return Track(Transforms.carried(groom[:, 0].T, matrices[:, None]), fps, **more)
 
 
 def solve(groom, surroundings, **options):

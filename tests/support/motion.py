@@ -102,6 +102,12 @@ class Take:
         return np.linalg.norm(np.gradient(self.pose.root[:, :2], axis=0), axis=1) * self.fps
 
     @cached_property
+    def midway(self):
+        """The frames of the way's middle third. A stop takes longer than a start."""
+        along = np.cumsum(self.speed) / self.speed.sum()
+        return slice(*np.searchsorted(along, (1 / 3, 2 / 3)))
+
+    @cached_property
     def steady_prints(self):
         first, last = self.middle.start / self.fps, self.middle.stop / self.fps
         return [one for one in self.motion.footprints if first < one.down < last]
@@ -166,6 +172,19 @@ class Take:
         along = np.linspace(0, 1, 9)[:, None]
         left, right = (s[:, :1] * (1 - along) + s[:, 2:] * along for s in map(self.sole, "LR"))
         return np.linalg.norm(left[:, :, None] - right[:, None], axis=-1).min() / self.size
+
+    @property
+    def legs_apart(self):
+        """The nearest that the middle lines of the shins and feet come."""
+        along = np.linspace(0, 1, 9)[:, None, None]
+        left, right = (
+            np.vstack([
+                self.at[f"{top}.{side}"] + along * self.bone(top, end, side)
+                for top, end in (("shin", "foot"), ("foot", "toe"))
+            ])
+            for side in "LR"
+        )  # fmt: skip
+        return np.linalg.norm(left[:, None] - right, axis=-1).min() / self.size
 
     def assert_clean(self, knee=6, hips=0.005):
         """No slide, sinking or pops. Jolts are per frame at 60 a second on the reference body."""

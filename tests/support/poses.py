@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from gaitsmith.core.math.rotations import about
+from gaitsmith.core.math.vectors import X, Y, Z
 from gaitsmith.core.pose import Pose
-from gaitsmith.core.rig.rotations import X, Y, Z, about
 
 HINGES = {"shin": (0.15, 1.6), "forearm": (-1.8, -0.05), "toe": (-0.5, 0.1)}
 
@@ -66,3 +67,18 @@ def misses(armature, rig, pose):
         role: np.linalg.norm(heads[:, column] - at, axis=1).max() / rig.body.leg
         for column, (role, at) in enumerate(wanted.items())
     }
+
+
+def read_back(armature, rig, frames):
+    """The pose and the fingers that the evaluated bones show from frame 1 on."""
+    from gaitsmith.addon.rigs.bones import heads_and_axes
+
+    heads, axes = heads_and_axes(played(armature, rig.pose_bones, frames))
+    return rig.read(heads, axes), rig.read_fingers(axes)
+
+
+def apart(one, other):
+    """The largest distance between the joints of two poses, and degrees between their segments."""
+    at, turns = other.positions(), one.rotations.swapaxes(2, 3) @ other.rotations
+    gap = max(np.linalg.norm(p - at[role], axis=1).max() for role, p in one.positions().items())
+    return gap, np.degrees(np.linalg.norm(turns - np.eye(3), axis=(2, 3)).max() / np.sqrt(2))

@@ -5,8 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from gaitsmith.core.math.quaternions import from_quaternions
+from gaitsmith.core.math.rotations import about, swing_between
+from gaitsmith.core.math.vectors import X, Y, Z, unit
 from gaitsmith.core.rig.roles import ARM, LEG
-from gaitsmith.core.rig.rotations import X, Y, Z, about, between, from_quaternions, unit
 from gaitsmith.core.rig.skeleton import NO_BONE, Bone, Skeleton, Skin
 
 TRAITS = (
@@ -100,7 +102,7 @@ class Builder:
         self.joints[name] = joint = Joint(parent, np.array(head, float))
         if radius:
             span = np.subtract(end, head)
-            ring = about(Z, np.arange(8) * np.pi / 4) @ X @ between(Z, span).T * radius
+            ring = about(Z, np.arange(8) * np.pi / 4) @ X @ swing_between(Z, span).T * radius
             joint.skin = np.concatenate([joint.head + t * span + ring for t in (0.1, 0.5, 0.9)])
         return name
 
@@ -307,7 +309,9 @@ def character(*traits, naming=None, seed=0, turn=None, scale=1.0, shift=(0, 0, 0
     tails = heads + axes[:, :, 1] * 0.1 * scale
     for child, (joint, parent) in enumerate(zip(joints, parents, strict=True)):
         if joint.connected:
-            axes[parent] = between(axes[parent, :, 1], heads[child] - heads[parent]) @ axes[parent]
+            axes[parent] = (
+                swing_between(axes[parent, :, 1], heads[child] - heads[parent]) @ axes[parent]
+            )
             tails[parent] = heads[child]
     bones = tuple(
         Bone(name, parent, connected=bool(joint.connected))

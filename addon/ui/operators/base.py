@@ -1,5 +1,6 @@
 """What the operators share. These are plain mixins, which is how Blender inherits properties."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -7,7 +8,8 @@ import bpy
 from ....core.errors import InputError
 from ...keys import is_editable
 from .. import characters, live
-from ..words import CONTEXT, rpt_
+from ..translations import CONTEXT, rpt_
+from ..wording import labelled
 
 HIDDEN = {"HIDDEN", "SKIP_SAVE"}
 """For the arguments that a button fills in."""
@@ -32,8 +34,13 @@ class Reporting:
             return self.refuse(error)
         return {"FINISHED"}
 
+    def warn(self, messages: Iterable[str]) -> None:
+        for message in dict.fromkeys(messages):
+            self.report({"WARNING"}, message)
+
     def refuse(self, error: InputError) -> set[str]:
-        self.report({"ERROR"}, str(error))
+        # A script reads the names that it uses, and a person the labels on screen.
+        self.report({"ERROR"}, str(error) if bpy.app.background else labelled(str(error)))
         live.redraw()
         return {"CANCELLED"}
 

@@ -8,15 +8,34 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from mathutils import Vector
 
-from ....core.beats import BEATS, Beat, Follow, LookAt, MoveTo, Style, Touch, TurnTo, Wait
+from ....core.beats import (
+    BEATS,
+    Beat,
+    Close,
+    Follow,
+    HandOver,
+    LookAt,
+    Meet,
+    MoveTo,
+    Open,
+    PickUp,
+    Play,
+    ShakeHands,
+    Sit,
+    Style,
+    Touch,
+    TurnTo,
+    Wait,
+)
 from ....core.errors import InputError
 from ....core.parameters import CONTROLS, PARAMETERS
 from ....models.units import metres_per_unit
+from ...keys import actions_of, is_ours
 from .. import characters, live, shots
 from ..settings import beats
 from ..settings.groups import VERSION
 from ..trace import trace_of
-from ..words import CONTEXT, rpt_, tip_
+from ..translations import CONTEXT, rpt_, tip_
 from .base import (
     HIDDEN,
     SMALL,
@@ -36,6 +55,11 @@ def targets(context: bpy.types.Context) -> list[bpy.types.Object]:
     return sorted(others, key=lambda obj: obj != objects.active)
 
 
+def _own_action(armature: bpy.types.Object) -> str:
+    """The name of the user's topmost action on the armature, if there is one."""
+    return next((str(action.name) for action in actions_of(armature) if not is_ours(action)), "")
+
+
 def _first_draft(context: bpy.types.Context, armature: bpy.types.Object, do: str) -> Beat:
     """A new beat that already does something, with the selected object or from the last beat."""
     shot, trace = shots.read_shot(armature), trace_of(armature)
@@ -47,15 +71,28 @@ def _first_draft(context: bpy.types.Context, armature: bpy.types.Object, do: str
     turn = math.radians(heading)
     ahead = Vector((math.sin(turn), -math.cos(turn), 0)) * metre
     target = next((obj.name for obj in targets(context)), None)
+    owners = (characters.armature_of(obj) for obj in targets(context))
+    partner = next((obj.name for obj in owners if obj and characters.is_character(obj)), None)
+    others = [obj for obj in characters.characters_in(context.scene) if obj != armature]
+    nearest = min(others, key=lambda obj: (obj.matrix_world.translation - at).length, default=None)
+    anyone = partner or (nearest.name if nearest else None)
     camera = context.scene.camera.name if context.scene.camera else None
     drafts: dict[str, Beat] = {
-        "wait": Wait(seconds=1.0),
-        "move_to": MoveTo((at + 2 * ahead)[:]),
+        "wait": Wait(object=partner) if partner else Wait(seconds=1.0),
+        "move_to": MoveTo(object=partner) if partner else MoveTo((at + 2 * ahead)[:]),
         "follow": Follow(object=target),
         "turn_to": TurnTo(object=target) if target else TurnTo(heading=(heading + 90) % 360),
         "touch": Touch(object=target),
+        "sit": Sit(object=target),
+        "pick_up": PickUp(object=target),
+        "open": Open(object=target),
+        "close": Close(object=target),
+        "hand_over": HandOver(anyone),
         "look_at": LookAt(object=target or camera),
         "style": Style(),
+        "play": Play(_own_action(armature)),
+        "meet": Meet(anyone),
+        "shake_hands": ShakeHands(anyone),
     }
     kind: Any = BEATS[do]
     return drafts.get(do) or kind()
@@ -100,7 +137,7 @@ class GAITSMITH_OT_follow(OnArmature, bpy.types.Operator):
         live.after_edit(context.scene, armature)
 
 
-class _OnBeat(Editing):
+class OnBeat(Editing):
     @classmethod
     def obstacle(cls, context: bpy.types.Context, armature: bpy.types.Object | None) -> str:
         reason = super().obstacle(context, armature)
@@ -113,7 +150,7 @@ class _OnBeat(Editing):
         return reason
 
 
-class GAITSMITH_OT_beat_remove(_OnBeat, bpy.types.Operator):
+class GAITSMITH_OT_beat_remove(OnBeat, bpy.types.Operator):
     """Remove the active beat"""
 
     bl_idname = "gaitsmith.beat_remove"
@@ -124,7 +161,7 @@ class GAITSMITH_OT_beat_remove(_OnBeat, bpy.types.Operator):
         settings.active_beat = min(settings.active_beat, len(settings.beats) - 1)
 
 
-class GAITSMITH_OT_beat_copy(_OnBeat, bpy.types.Operator):
+class GAITSMITH_OT_beat_copy(OnBeat, bpy.types.Operator):
     """Add a copy of the active beat after it"""
 
     bl_idname = "gaitsmith.beat_copy"
@@ -134,7 +171,7 @@ class GAITSMITH_OT_beat_copy(_OnBeat, bpy.types.Operator):
         beats.insert_beat(settings, beats.read_beat(settings.beats[settings.active_beat]))
 
 
-class GAITSMITH_OT_beat_move(_OnBeat, bpy.types.Operator):
+class GAITSMITH_OT_beat_move(OnBeat, bpy.types.Operator):
     """Move the active beat up or down the list"""
 
     bl_idname = "gaitsmith.beat_move"
@@ -151,7 +188,7 @@ class GAITSMITH_OT_beat_move(_OnBeat, bpy.types.Operator):
         settings.active_beat = index
 
 
-class GAITSMITH_OT_beats_clear(_OnBeat, bpy.types.Operator):
+class GAITSMITH_OT_beats_clear(OnBeat, bpy.types.Operator):
     """Remove every beat and every pinned footprint"""
 
     bl_idname = "gaitsmith.beats_clear"
@@ -164,7 +201,7 @@ class GAITSMITH_OT_beats_clear(_OnBeat, bpy.types.Operator):
         settings.active_beat = 0
 
 
-class GAITSMITH_OT_value_add(_OnBeat, bpy.types.Operator):
+class GAITSMITH_OT_value_add(OnBeat, bpy.types.Operator):
     """Add a parameter or control for this Style beat to change"""
 
     bl_idname = "gaitsmith.value_add"

@@ -11,13 +11,15 @@ from ....core.beats import MoveTo, Wait
 from ....core.errors import InputError
 from ....models.door_shot import add_door_shot
 from ....models.mannequin import add_mannequin
+from ....models.room_scene import add_room_scene
 from ....models.sets import add_floor
 from ....models.units import metres_per_unit
+from ...props import release_props
 from ...rigs import forget, read_rig
 from .. import characters, live, picking, shots, solving
 from ..settings import beats, keyframes
 from ..trace import remove_trace, trace_of
-from ..words import rpt_
+from ..translations import rpt_
 from .base import SMALL, OnArmature, OnCharacter, Reporting, armature_in
 
 _WAYS = [Vector(way) for way in ((0, -1, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0))]
@@ -34,8 +36,7 @@ class GAITSMITH_OT_set_up(OnArmature, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         armature = armature_in(context)
         shots.set_up(armature)
-        for warning in read_rig(armature).warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(read_rig(armature).warnings)
 
 
 class GAITSMITH_OT_bake(OnArmature, bpy.types.Operator):
@@ -51,7 +52,8 @@ class GAITSMITH_OT_bake(OnArmature, bpy.types.Operator):
         context.window_manager.progress_begin(0, 1)
         try:
             solving.bake(context.scene, armature)
-        except InputError:
+        except InputError as error:
+            live.select_fault(armature, error)
             if not was_character:
                 armature.property_unset("gaitsmith")
             raise
@@ -59,6 +61,7 @@ class GAITSMITH_OT_bake(OnArmature, bpy.types.Operator):
             context.window_manager.progress_end()
         if trace := trace_of(armature):
             self.report({"INFO"}, rpt_("Baked to frame {frame}").format(frame=trace.last_frame))
+            self.warn(trace.warnings)
         live.redraw()
 
 
@@ -91,9 +94,10 @@ class GAITSMITH_OT_remove(OnArmature, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         armature = armature_in(context)
-        keyframes.remove_keyframes(armature)
+        keyframes.remove_keyframes(armature, spare_claimed=not self.keep_animation)
+        self.warn(release_props(armature, keep=self.keep_animation))
+        self.warn(forget(armature, keep=self.keep_animation))
         remove_trace(armature)
-        forget(armature, keep=self.keep_animation)
         armature.property_unset("gaitsmith")
         solving.problems.pop(armature.session_uid, None)
         for scene in armature.users_scene:
@@ -144,7 +148,7 @@ class GAITSMITH_OT_add_mannequin(Reporting, bpy.types.Operator):
         armature = add_mannequin(scene)
         armature.location = start
         armature.rotation_euler.z = math.atan2(way.x, -way.y)
-        _select_only(context, armature)
+        characters.select_only(context, armature)
         shots.set_up(armature)
         goal = start + way * distance
         for beat in (Wait(0.25), MoveTo(goal[:]))[: 2 if distance else 1]:
@@ -165,17 +169,28 @@ class GAITSMITH_OT_add_example(Reporting, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         scene = context.window.scene = bpy.data.scenes.new("Door Shot")
         armature, shot = add_door_shot(scene)
-        _select_only(context, armature)
+        characters.select_only(context, armature)
         shots.write_shot(armature, shot)
         live.after_edit(scene, armature)
 
 
-def _select_only(context: bpy.types.Context, armature: bpy.types.Object) -> None:
-    context.view_layer.update()
-    for obj in context.view_layer.objects.selected[:]:
-        obj.select_set(False)
-    armature.select_set(True)
-    context.view_layer.objects.active = armature
+class GAITSMITH_OT_add_room_scene(Reporting, bpy.types.Operator):
+    """Open a shot with a door, a mug, a chair and two characters in a new scene"""
+
+    bl_idname = "gaitsmith.add_room_scene"
+    bl_label = "Add Scene for Two"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.mode == "OBJECT" and context.window)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = context.window.scene = bpy.data.scenes.new("Scene for Two")
+        parts = add_room_scene(scene)
+        characters.select_only(context, first := next(iter(parts)))
+        for armature, shot in parts.items():
+            shots.write_shot(armature, shot)
+        live.after_edit(scene, first)
 
 
 def _room(context: bpy.types.Context, origin: Vector, way: Vector) -> float:
@@ -218,4 +233,5 @@ CLASSES = (
     GAITSMITH_OT_add_floor,
     GAITSMITH_OT_add_mannequin,
     GAITSMITH_OT_add_example,
+    GAITSMITH_OT_add_room_scene,
 )

@@ -15,7 +15,7 @@ from .. import live, picking, shots
 from ..overlay import soles
 from ..settings import beats, fields
 from ..trace import trace_of
-from ..words import iface_, n_, rpt_
+from ..translations import iface_, n_, rpt_
 from .base import HIDDEN, remove_item, resolve
 from .modal import Hints, Tool
 
@@ -85,7 +85,7 @@ class _Dragging(Tool):
             live.redraw()
         elif event.type in ("X", "DEL", "BACK_SPACE"):
             if self.delete(context, picking.mouse_of(context, event), armature):
-                self._commit(context, armature)
+                self.commit(context, armature)
         else:
             return "PASS_THROUGH"
         return "RUNNING_MODAL"
@@ -102,10 +102,10 @@ class _Dragging(Tool):
             if event.type in _LEAVE:
                 setattr(owner, grip.name, grip.was)
             self.grip = None
-            self._commit(context, armature)
+            self.commit(context, armature)
         context.area.tag_redraw()
 
-    def _commit(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+    def commit(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         live.after_edit(context.scene, armature)
         bpy.ops.ed.undo_push(message=iface_(self.bl_label))
 
@@ -117,7 +117,42 @@ def _gripped(
     return Grip(owner.path_from_id(), name, was, picking.on_screen(context, was) - mouse, ground)
 
 
-class GAITSMITH_OT_waypoints(_Dragging, bpy.types.Operator):
+class Waypoints(_Dragging):
+    """Places and drags the points of beats."""
+
+    def hovered(self, context: bpy.types.Context, mouse: Vector, settings: Any) -> Any:
+        points = list(beats.points_of(settings))
+        found = picking.nearest(context, mouse, [getattr(owner, key) for _, owner, key in points])
+        return None if found is None else points[found]
+
+    def press(self, context: bpy.types.Context, event: Any, armature: Any) -> Grip | None:
+        settings, mouse = armature.gaitsmith, picking.mouse_of(context, event)
+        if hovered := self.hovered(context, mouse, settings):
+            settings.active_beat, owner, name = hovered
+            return _gripped(context, mouse, owner, name, _is_on_ground(owner, name))
+        point = point_under(context, armature, mouse)
+        if point is None:
+            return None
+        beats.insert_beat(settings, MoveTo(point[:], run=event.shift))
+        path = settings.beats[settings.active_beat].move_to.path_from_id()
+        return Grip(path, "to", point, Vector((0, 0)))
+
+    def delete(self, context: bpy.types.Context, mouse: Vector, armature: Any) -> bool:
+        settings = armature.gaitsmith
+        hovered = self.hovered(context, mouse, settings)
+        if hovered is None:
+            return False
+        index, owner, _name = hovered
+        if isinstance(owner, beats.PointItem):
+            line = beats.keys_in(settings.beats[index]).points
+            remove_item(line, list(line).index(owner))
+        else:
+            remove_item(settings.beats, index)
+            settings.active_beat = len(settings.beats) - 1
+        return True
+
+
+class GAITSMITH_OT_waypoints(Waypoints, bpy.types.Operator):
     """Click the ground to send the character there, and drag the points of its beats"""
 
     bl_idname = "gaitsmith.waypoints"
@@ -131,37 +166,6 @@ class GAITSMITH_OT_waypoints(_Dragging, bpy.types.Operator):
             ("EVENT_X", n_("Delete point")),
             ("EVENT_ESC", n_("Done")),
         )
-
-    def _hovered(self, context: bpy.types.Context, mouse: Vector, settings: Any) -> Any:
-        points = list(beats.points_of(settings))
-        found = picking.nearest(context, mouse, [getattr(owner, key) for _, owner, key in points])
-        return None if found is None else points[found]
-
-    def press(self, context: bpy.types.Context, event: Any, armature: Any) -> Grip | None:
-        settings, mouse = armature.gaitsmith, picking.mouse_of(context, event)
-        if hovered := self._hovered(context, mouse, settings):
-            settings.active_beat, owner, name = hovered
-            return _gripped(context, mouse, owner, name, _is_on_ground(owner, name))
-        point = point_under(context, armature, mouse)
-        if point is None:
-            return None
-        beats.insert_beat(settings, MoveTo(point[:], run=event.shift))
-        path = settings.beats[settings.active_beat].move_to.path_from_id()
-        return Grip(path, "to", point, Vector((0, 0)))
-
-    def delete(self, context: bpy.types.Context, mouse: Vector, armature: Any) -> bool:
-        settings = armature.gaitsmith
-        hovered = self._hovered(context, mouse, settings)
-        if hovered is None:
-            return False
-        index, owner, _name = hovered
-        if isinstance(owner, beats.PointItem):
-            line = beats.keys_in(settings.beats[index]).points
-            remove_item(line, list(line).index(owner))
-        else:
-            remove_item(settings.beats, index)
-            settings.active_beat = len(settings.beats) - 1
-        return True
 
 
 class GAITSMITH_OT_footprints(_Dragging, bpy.types.Operator):
@@ -184,7 +188,7 @@ class GAITSMITH_OT_footprints(_Dragging, bpy.types.Operator):
             raise InputError(rpt_("There are no footprints yet. Bake the shot first."))
         context.window_manager.gaitsmith.overlay = True
 
-    def _hovered(self, context: bpy.types.Context, mouse: Vector, armature: Any) -> int | None:
+    def hovered(self, context: bpy.types.Context, mouse: Vector, armature: Any) -> int | None:
         trace, pins = trace_of(armature), armature.gaitsmith.pins
         steps, points = [pin.step for pin in pins], [pin.at for pin in pins]
         if trace:
@@ -195,7 +199,7 @@ class GAITSMITH_OT_footprints(_Dragging, bpy.types.Operator):
 
     def press(self, context: bpy.types.Context, event: Any, armature: Any) -> Grip | None:
         mouse, trace = picking.mouse_of(context, event), trace_of(armature)
-        step, pins = self._hovered(context, mouse, armature), armature.gaitsmith.pins
+        step, pins = self.hovered(context, mouse, armature), armature.gaitsmith.pins
         if step is None or trace is None:
             return None
         pin = next((pin for pin in pins if pin.step == step), None)
@@ -208,7 +212,7 @@ class GAITSMITH_OT_footprints(_Dragging, bpy.types.Operator):
         fields.write(owner, "heading", owner.heading + degrees)
 
     def delete(self, context: bpy.types.Context, mouse: Vector, armature: Any) -> bool:
-        step, pins = self._hovered(context, mouse, armature), armature.gaitsmith.pins
+        step, pins = self.hovered(context, mouse, armature), armature.gaitsmith.pins
         index = next((index for index, pin in enumerate(pins) if pin.step == step), None)
         if index is not None:
             remove_item(pins, index)

@@ -11,14 +11,13 @@ import bpy
 from bpy.props import BoolProperty
 from mathutils import Vector
 
-from ....core import Character
+from ....core.character import CastCharacter, Character
 from ....core.errors import InputError
 from ....core.rig import Rig
 from ... import keys
-from ...rigs import read_rig
-from .. import live, picking, shots, solving
+from .. import live, picking, solving
 from ..settings import beats
-from ..words import n_, tip_
+from ..translations import n_, tip_
 from .clicks import point_under
 from .modal import Hints, Session, Tool, confirm, stop
 
@@ -75,9 +74,11 @@ class Controller:
 
 def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Controller:
     """A controller for the character as it is when its beats end."""
-    rig = read_rig(armature)
-    shot = shots.read_shot(armature, rig)
-    return Controller(Character(rig.body, solving.stage_for(scene, armature, shot), shot), rig)
+    plans = solving.plan_with_others(scene, armature)
+    if isinstance(plan := plans.results[armature], InputError):
+        raise plan
+    rig = plans.rigs[armature]
+    return Controller(CastCharacter(rig.body, plan), rig)
 
 
 def _keep_take(controller: Controller, context: bpy.types.Context, armature: Any) -> bool:

@@ -9,22 +9,24 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....core.errors import InputError
-from ....core.jobs.job import Job, Part
+from ....core.jobs.job import CharacterSpec, Job
 from ....core.jobs.reading import read_job, roles_of
 from ....core.jobs.writing import write_job
 from ...keys import is_editable
 from ...rigs import read_rig, store_mapping, stored_mapping
+from ...scene.props import DOOR, door_kind
 from .. import characters, live, shots
-from ..words import rpt_
+from ..translations import rpt_
 from .base import OnCharacter, Reporting
+from .outputs import JOB, saving, typed_path
 
 _FILES = {"default": "*.toml;*.json", "options": {"HIDDEN"}}
 
 
-def _part_of(armature: bpy.types.Object) -> Part:
+def _part_of(armature: bpy.types.Object) -> CharacterSpec:
     settings = characters.settings_of(armature)
     roles, legs = stored_mapping(armature)
-    return Part(
+    return CharacterSpec(
         shots.read_shot(armature),
         armature=armature.name,
         has_position=settings.use_position,
@@ -59,24 +61,19 @@ class GAITSMITH_OT_job_export(OnCharacter, ExportHelper, bpy.types.Operator):
     filter_glob: StringProperty(**_FILES)
 
     def run(self, context: bpy.types.Context) -> None:
-        path = Path(bpy.path.abspath(self.filepath)).absolute()
-        if path.suffix.lower() not in (".toml", ".json"):
-            path = path.with_name(f"{path.name}.toml")
+        path = typed_path(self.filepath, (".toml", ".json"), ".toml")
         job = job_of(context.scene, path.with_name(f"{path.stem}_baked.blend"))
         if problems := [it for part in job.characters for it in shots.shot_problems(part.shot)]:
             raise InputError(*problems)
-        try:
+        with saving([path], JOB):
             write_job(job, path)
-        except OSError as error:
-            text = rpt_("Cannot change '{path}': {reason}. Check the folder's permissions.")
-            raise InputError(text.format(path=path, reason=error.strerror)) from None
         if job.scene is None:
             self.report({"WARNING"}, rpt_("Save the .blend and export again to bake this job"))
         else:
             self.report({"INFO"}, rpt_("Saved {path}").format(path=path))
 
 
-def _player(context: bpy.types.Context, part: Part, alone: bool) -> bpy.types.Object:
+def _player(context: bpy.types.Context, part: CharacterSpec, alone: bool) -> bpy.types.Object:
     """The armature that a job's character names or, if it is the only one, the current one."""
     name = part.name or part.armature
     armature = context.scene.objects.get(name) if name else None
@@ -95,7 +92,7 @@ def _player(context: bpy.types.Context, part: Part, alone: bool) -> bpy.types.Ob
 
 def _cast(context: bpy.types.Context, job: Job) -> list[bpy.types.Object]:
     """Who plays each part, once the whole job is known to fit this scene."""
-    problems, cast = shots.missing(job.ground or ()), []
+    problems, cast = shots.missing([*(job.ground or ()), *job.doors]), []
     for part in job.characters:
         problems += shots.shot_problems(part.shot)
         try:
@@ -119,6 +116,8 @@ class GAITSMITH_OT_job_import(Reporting, ImportHelper, bpy.types.Operator):
         job, scene = read_job(Path(bpy.path.abspath(self.filepath))), context.scene
         cast = _cast(context, job)
         shots.write_ground(scene, job.ground)
+        for door in filter(None, map(scene.objects.get, job.doors)):
+            door[DOOR] = door_kind(door) or "hinged"
         if job.fps:
             scene.render.fps = max(round(job.fps), 1)
             scene.render.fps_base = scene.render.fps / job.fps

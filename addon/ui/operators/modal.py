@@ -1,4 +1,4 @@
-"""The life of a viewport tool: one runs at a time, and whatever ends it, nothing is left over."""
+"""Modal viewport tools: one runs at a time, and whatever ends it, nothing is left over."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 
 from ....core.errors import InputError
 from .. import characters, live, shots
-from ..words import iface_, rpt_
+from ..translations import iface_, rpt_
 from .base import OnArmature, armature_in
 
 Hints: TypeAlias = Sequence[tuple[str, str]]
@@ -19,7 +19,7 @@ _WIDE_ICONS = {"EVENT_ESC": 1.5, "EVENT_SPACEKEY": 3.5}
 
 
 class Session:
-    """A running tool's hold on Blender. It outlives its operator, which may be freed unasked."""
+    """A running tool's state. It outlives its operator, which Blender may free at any time."""
 
     running: "Session | None" = None
 

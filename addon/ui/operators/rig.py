@@ -14,11 +14,13 @@ from ....core.rig.mirror import mirrored
 from ....core.rig.roles import opposite
 from ....core.rig.saved import load_mapping, mapping_text
 from ...rigs.bones import read_armature
+from ...rigs.deform_copy import deform_copy
 from ...rigs.reading import clear_cache, read_rig
 from ...rigs.settings import store_mapping, stored_roles
 from ..rig_readings import refresh
-from ..words import rpt_
+from ..translations import rpt_
 from .base import SMALL, OnArmature, armature_in
+from .outputs import MAPPING, saving, typed_path
 
 
 class GAITSMITH_OT_rig_detect(OnArmature, bpy.types.Operator):
@@ -98,9 +100,11 @@ class GAITSMITH_OT_rig_save(OnArmature, ExportHelper, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         armature = armature_in(context)
         left_out = {role: name for role, name in stored_roles(armature).items() if not name}
-        text = mapping_text(left_out | dict(read_rig(armature).roles))
-        with replacing(Path(bpy.path.abspath(self.filepath))) as path:
-            path.write_text(text, encoding="utf-8")
+        path = typed_path(self.filepath)
+        rig = read_rig(armature)
+        text = mapping_text({**left_out, **rig.roles, **rig.controls}, path.suffix)
+        with saving([path], MAPPING), replacing(path) as temporary:
+            temporary.write_text(text, encoding="utf-8")
 
 
 class GAITSMITH_OT_rig_load(OnArmature, ImportHelper, bpy.types.Operator):
@@ -118,7 +122,18 @@ class GAITSMITH_OT_rig_load(OnArmature, ImportHelper, bpy.types.Operator):
         store_mapping(armature, roles)
 
 
+class GAITSMITH_OT_rig_deform_copy(OnArmature, bpy.types.Operator):
+    """Add a copy of the character with only the bones that move its skin, and no controls"""
+
+    bl_idname = "gaitsmith.rig_deform_copy"
+    bl_label = "Deform-Only Copy"
+
+    def run(self, context: bpy.types.Context) -> None:
+        deform_copy(context, armature_in(context))
+
+
 CLASSES = (
+    GAITSMITH_OT_rig_deform_copy,
     GAITSMITH_OT_rig_detect,
     GAITSMITH_OT_rig_clear,
     GAITSMITH_OT_rig_pick,

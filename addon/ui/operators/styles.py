@@ -2,20 +2,25 @@
 """Choosing, saving and resetting styles. A saved style is a data file, and is never run."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ....core.errors import InputError
 from ....core.jobs.saving import replacing
-from ....core.parameters import CONTROLS, PARAMETERS, with_controls
-from ....core.styles import DEFAULT, load_style, style_names, style_text
+from ....core.parameters import CONTROLS, PARAMETERS
+from ....core.styles import DEFAULT, style_name, style_names, style_text
+from ....core.styles.reading import read_style_data
+from ....core.styles.record import blended
+from ...capture.styles import without_clips
 from .. import shots
 from ..settings import keyframes, styles
-from ..words import rpt_
+from ..translations import rpt_
 from .base import HIDDEN, SMALL, Editing
+from .outputs import STYLE, saving
 
 SUBFOLDER = "gaitsmith/styles"
 """Of each of Blender's `presets` folders."""
@@ -46,11 +51,36 @@ class GAITSMITH_OT_style_apply(Editing, bpy.types.Operator):
     to_beat: BoolProperty(options=HIDDEN)
 
     def edit(self, _context: bpy.types.Context, settings: Any) -> None:
-        load_style(self.filepath or DEFAULT)
+        warnings: list[str] = []
+        style = self.filepath and without_clips(self.filepath, warnings)
         if not self.to_beat:
-            styles.set_style(settings, self.filepath)
+            styles.set_style(settings, style)
         elif settings.active_beat < len(settings.beats):
-            settings.beats[settings.active_beat].style.preset = self.filepath
+            settings.beats[settings.active_beat].style.preset = style
+        self.warn(warnings)
+
+
+class GAITSMITH_OT_style_blend(Editing, bpy.types.Operator):
+    """Mix some of another style into the character's own"""
+
+    bl_idname = "gaitsmith.style_blend"
+    bl_label = "Blend In"
+
+    filepath: StringProperty(
+        name="Style", description="A built-in style, or the path of a style file", options=HIDDEN
+    )
+    weight: FloatProperty(name="Weight", default=0.5, min=0, max=1, subtype="FACTOR")
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def edit(self, _context: bpy.types.Context, settings: Any) -> None:
+        other = without_clips(self.filepath or DEFAULT)
+        parts = [
+            (replace(styles.style_data(settings), name=settings.style), 1 - self.weight),
+            (replace(read_style_data(other), name=style_name(other)), self.weight),
+        ]
+        styles.set_style(settings, style_text(blended(parts)))
 
 
 class GAITSMITH_OT_style_save(Editing, bpy.types.Operator):
@@ -87,14 +117,17 @@ def _save(settings: Any, name: str) -> Path:
     if path.exists() and name != settings.style:
         raise InputError(rpt_("A saved style has that name. Choose another, or delete it first."))
     shot = shots.read_shot(settings.id_data)
-    values = with_controls({**styles.style_values(settings), **shot.parameters}, shot.controls)
-    values = {name: value and float(f"{value:.6g}") for name, value in values.items()}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as temporary:
-        temporary.write_text(style_text(styles.departures(values)), encoding="utf-8")
+    own = {**styles.style_values(settings), **shot.parameters}
+    style = replace(styles.style_data(settings), parameters=own, name="")
+    style = style.with_controls(shot.controls)
+    values = {name: value and float(f"{value:.6g}") for name, value in style.parameters.items()}
+    text = style_text(replace(style, parameters=styles.departures(values)))
+    with saving([path], STYLE), replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
     # The style now holds them: left in place, the controls would count twice.
     styles.set_style(settings, str(path))
-    _reset(settings, [*PARAMETERS, *CONTROLS])
+    absorbed = [name for name, it in CONTROLS.items() if it.times or it.plus or it.gait]
+    _reset(settings, [*PARAMETERS, *absorbed])
     return path
 
 
@@ -135,4 +168,9 @@ class GAITSMITH_OT_reset(Editing, bpy.types.Operator):
         _reset(settings, names)
 
 
-CLASSES = (GAITSMITH_OT_style_apply, GAITSMITH_OT_style_save, GAITSMITH_OT_reset)
+CLASSES = (
+    GAITSMITH_OT_style_apply,
+    GAITSMITH_OT_style_blend,
+    GAITSMITH_OT_style_save,
+    GAITSMITH_OT_reset,
+)

@@ -6,9 +6,11 @@ import bpy
 
 from ....core.beats import Key
 from ....core.parameters import CONTROLS, PARAMETERS
-from ..settings import beats, fields
-from ..trace import trace_of
-from ..words import CONTEXT, iface_
+from .. import solving
+from ..settings import beats
+from ..timing import timed_trace
+from ..translations import CONTEXT, iface_
+from ..wording import beat_at_fault, sentence
 from . import widgets
 from .style import draw_styles, style_label
 from .widgets import Sidebar, button
@@ -22,14 +24,27 @@ _ICONS = {
     "jump": "TRIA_UP_BAR",
     "touch": "VIEW_PAN",
     "release": "UNLINKED",
+    "pick_up": "EXPORT",
+    "put_down": "IMPORT",
+    "open": "TRACKING_FORWARDS_SINGLE",
+    "close": "TRACKING_BACKWARDS_SINGLE",
+    "hand_over": "ARROW_LEFTRIGHT",
     "look_at": "HIDE_OFF",
     "style": "PRESET",
+    "play": "ACTION",
     "steer": "ORIENTATION_GIMBAL",
+    "sit": "SORT_ASC",
+    "stand": "SORT_DESC",
+    "meet": "COMMUNITY",
+    "shake_hands": "LINKED",
 }
-_ORDER = ("point", "object", "points", "style", "choice", "number", "integer", "flag")
+_ORDER = (
+    "clip", "text", "point", "object", "offset", "points", "style", "choice", "number", "integer",
+    "flag",
+)  # fmt: skip
 """What a beat is aimed at comes first, and tables come last."""
 _MOST_POINTS = 8
-_LIST_MARGINS = 4 * widgets.BUTTON + 8
+_LIST_MARGINS = 3 * widgets.BUTTON + 8
 """A row's icon, the scroll bar, and the buttons beside the list."""
 
 
@@ -38,15 +53,22 @@ class GAITSMITH_UL_beats(bpy.types.UIList):
         self, _context: Any, layout: Any, settings: Any, item: Any, _icon: int, _active: Any,
         _name: str, index: int,
     ) -> None:  # fmt: skip
-        words = f"{index + 1}  {iface_(fields.title(item.do))}"
-        layout.label(text=words, icon=_ICONS.get(item.do, "DOT"), translate=False)
-        trace = trace_of(settings.id_data)
-        if trace and len(trace.beats) == len(settings.beats):
-            frame = str(round(trace.beats[index, 1]))
-            if widgets.width_of(f"{words} {frame}") + _LIST_MARGINS <= widgets.room():
-                row = layout.row()
-                row.alignment, row.active = "RIGHT", False
-                row.label(text=frame, translate=False)
+        trace = timed_trace(settings.id_data)
+        frames = (
+            "\N{EN DASH}".join(dict.fromkeys(f"{f:.0f}" for f in trace.beats[index, :2]))
+            if trace
+            else ""
+        )
+        room = max(widgets.room() - _LIST_MARGINS, 1)
+        split = layout.split(
+            factor=max(1 - (widgets.width_of(frames) + 10) / room, 0.4), align=True
+        )
+        split.alert = index == beat_at_fault(solving.problems.get(settings.id_data.session_uid))
+        icon = "LOCKED" if item.locked else _ICONS.get(item.do, "DOT")
+        split.label(text=f"{index + 1} {sentence(item)}", icon=icon, translate=False)
+        row = split.row()
+        row.alignment, row.active = "RIGHT", False
+        row.label(text=frames, translate=False)
 
     def draw_filter(self, _context: Any, _layout: Any) -> None:
         """Beats have no names to filter, and their order is their meaning."""
@@ -67,6 +89,9 @@ class GAITSMITH_MT_beats(bpy.types.Menu):
 
     def draw(self, _context: bpy.types.Context) -> None:
         button(self.layout, "beat_copy", text="Duplicate Beat", icon="DUPLICATE")
+        button(self.layout, "beat_lock", text="Lock Shot", icon="LOCKED", whole_shot=True)
+        unlocking = {"lock": False, "whole_shot": True}
+        button(self.layout, "beat_lock", text="Unlock Shot", icon="UNLOCKED", **unlocking)
         button(self.layout, "beats_clear", text="Clear Beats", icon="TRASH")
 
 
@@ -81,7 +106,7 @@ class GAITSMITH_MT_beat_styles(bpy.types.Menu):
 
 class GAITSMITH_PT_beats(Sidebar, bpy.types.Panel):
     bl_label = "Beats"
-    bl_order = 2
+    bl_order = 1
 
     def draw_for(self, _context: bpy.types.Context, settings: Any) -> None:
         row = self.layout.row()
@@ -95,6 +120,9 @@ class GAITSMITH_PT_beats(Sidebar, bpy.types.Panel):
         button(side, "beat_move", icon="TRIA_DOWN", by=1)
         if settings.active_beat < len(settings.beats):
             item, column = settings.beats[settings.active_beat], self.layout.column()
+            side.separator()
+            icon = "LOCKED" if item.locked else "UNLOCKED"
+            button(side, "beat_lock", icon=icon, depress=item.locked, lock=not item.locked)
             for name, key in sorted(beats.KEYS[item.do].items(), key=_place):
                 _draw_key(column, beats.keys_in(item), name, key)
             if item.do == "style":
@@ -111,10 +139,18 @@ def _draw_key(layout: bpy.types.UILayout, keys: Any, name: str, key: Key) -> Non
             widgets.number(layout, keys, name, key.unit)
         case "flag":
             widgets.flag(layout, keys, name)
+        case "offset":
+            widgets.offset(layout, keys, name)
         case "point":
             widgets.point(layout, keys, name)
         case "object" | "choice":
             widgets.labelled(layout, keys, name).prop(keys, name, text="")
+        case "clip":
+            for own in (name, f"{name}_file"):
+                widgets.labelled(layout, keys, own).prop(keys, own, text="")
+        case "text":
+            if keys.clip_file and not keys.clip_file.casefold().endswith(".bvh"):
+                widgets.labelled(layout, keys, name).prop(keys, name, text="", icon="SORTALPHA")
         case "style":
             words = style_label(keys.preset) if keys.preset else iface_("Unchanged")
             layout.menu("GAITSMITH_MT_beat_styles", text=words, translate=False)
@@ -131,7 +167,7 @@ def _list_path(keys: Any, name: str) -> str:
 def _draw_points(layout: bpy.types.UILayout, keys: Any, name: str) -> None:
     line = getattr(keys, name)
     if len(line) > _MOST_POINTS:
-        words = iface_("{count} points. Drag them with Click to Walk.")
+        words = iface_("{count} points. Drag them with Point and Direct.")
         widgets.paragraph(layout, words.format(count=len(line)))
         return
     for index, entry in enumerate(line):

@@ -6,8 +6,10 @@ import bpy
 
 from .. import characters, solving
 from ..operators.modal import running_tool
+from ..overlaps import overlap_of
 from ..trace import trace_of
-from ..words import CONTEXT, iface_, n_
+from ..translations import CONTEXT, iface_, n_
+from ..wording import labelled
 from . import widgets
 from .widgets import Sidebar, button, paragraph
 
@@ -23,6 +25,7 @@ class GAITSMITH_MT_character(bpy.types.Menu):
     def draw(self, _context: bpy.types.Context) -> None:
         button(self.layout, "add_mannequin", text="Add Mannequin", icon="ADD")
         button(self.layout, "add_example", text="Add Example Scene", icon="SCENE_DATA")
+        button(self.layout, "add_room_scene", text="Add Scene for Two", icon="COMMUNITY")
         self.layout.separator()
         button(self.layout, "job_import", text="Import Job...", icon="IMPORT")
         button(self.layout, "job_export", text="Export Job...", icon="EXPORT")
@@ -73,7 +76,7 @@ def _tool(layout: bpy.types.UILayout, operator: str, mode: str = "", **options: 
 
 def _draw_tools(layout: bpy.types.UILayout) -> None:
     column = layout.column(align=True)
-    _tool(column, "waypoints", text="Click to Walk", icon="RESTRICT_SELECT_OFF")
+    _tool(column, "direct", text="Point and Direct", icon="RESTRICT_SELECT_OFF")
     button(column, "follow", text="Follow Selected", icon="CURVE_BEZCURVE")
     row = widgets.side_by_side(column, (n_("Drive"), n_("Record")))
     _tool(row, "drive", text="Drive", icon="PLAY", record=False)
@@ -85,10 +88,15 @@ def _draw_messages(context: bpy.types.Context, layout: bpy.types.UILayout, armat
         box = layout.box()
         box.alert = True
         for problem in error.problems[:_MOST_MESSAGES]:
-            paragraph(box, problem, "ERROR", _BOX)
+            paragraph(box, labelled(problem), "ERROR", _BOX)
     elif trace := trace_of(armature):
         for warning in trace.warnings[:_MOST_MESSAGES]:
-            paragraph(layout.box(), warning, "INFO", _BOX)
+            paragraph(layout.box(), labelled(warning), "ERROR", _BOX)
+        if overlap := overlap_of(context.scene, armature):
+            words = iface_(
+                "It passes through '{name}' on frame {frame}. Move or retime one of them."
+            )
+            paragraph(layout.box(), words.format(name=overlap[0], frame=overlap[1]), "ERROR", _BOX)
         if trace.last_frame > context.scene.frame_end:
             box = layout.box()
             words = iface_("It finishes on frame {frame}, after the scene ends.")
@@ -96,9 +104,28 @@ def _draw_messages(context: bpy.types.Context, layout: bpy.types.UILayout, armat
             button(box, "fit_range", text="Extend Scene")
 
 
+class GAITSMITH_PT_shot(Sidebar, bpy.types.Panel):
+    bl_label = "Shot"
+    bl_order = 3
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, context: bpy.types.Context, settings: Any) -> None:
+        widgets.flag(self.layout, settings, "polish_follows")
+        widgets.flag(self.layout, context.window_manager.gaitsmith, "bars")
+
+
+class GAITSMITH_PT_more(widgets.InTab, bpy.types.Panel):
+    bl_label = "Rig, Hair, Games and Crowds"
+    bl_order = 4
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        """It only holds their panels."""
+
+
 class GAITSMITH_PT_footprints(Sidebar, bpy.types.Panel):
     bl_label = "Footprints"
-    bl_order = 4
+    bl_parent_id = "GAITSMITH_PT_shot"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
@@ -117,7 +144,7 @@ class GAITSMITH_PT_footprints(Sidebar, bpy.types.Panel):
 
 class GAITSMITH_PT_start(Sidebar, bpy.types.Panel):
     bl_label = "Start and Size"
-    bl_order = 5
+    bl_parent_id = "GAITSMITH_PT_shot"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, _context: bpy.types.Context, settings: Any) -> None:
@@ -125,7 +152,9 @@ class GAITSMITH_PT_start(Sidebar, bpy.types.Panel):
         widgets.point(column, settings, "position")
         widgets.number(column, settings, "heading", "deg")
         widgets.flag(column, settings, "in_stride")
+        widgets.flag(column, settings, "give_way")
         widgets.number(column, settings, "seed")
+        widgets.labelled(column, settings, "take_off").prop(settings, "take_off", text="")
         column.separator()
         widgets.number(column, settings, "body_scale")
         widgets.flag(column, settings, "speed_scale")
@@ -140,7 +169,7 @@ def _draw_members(layout: bpy.types.UILayout, members: Any, path: str) -> None:
 
 class GAITSMITH_PT_surroundings(Sidebar, bpy.types.Panel):
     bl_label = "Surroundings"
-    bl_order = 6
+    bl_parent_id = "GAITSMITH_PT_shot"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, context: bpy.types.Context, settings: Any) -> None:
@@ -152,13 +181,17 @@ class GAITSMITH_PT_surroundings(Sidebar, bpy.types.Panel):
         button(column, "mark_ground", text="Mark as Ground", icon="VIEW_PERSPECTIVE")
         button(column, "add_floor", text="Add Floor", icon="MESH_PLANE")
         column.separator()
+        column.operator_menu_enum(
+            "gaitsmith.mark_door", "kind", text=iface_("Mark as Door"), translate=False
+        )
+        column.separator()
         _draw_members(column, settings.touchable, "touchable")
         button(column, "mark_touchable", text="Mark Touchable", icon="VIEW_PAN")
 
 
 class GAITSMITH_PT_baking(Sidebar, bpy.types.Panel):
     bl_label = "Baking"
-    bl_order = 7
+    bl_parent_id = "GAITSMITH_PT_shot"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, _context: bpy.types.Context, settings: Any) -> None:
@@ -170,6 +203,8 @@ class GAITSMITH_PT_baking(Sidebar, bpy.types.Panel):
 CLASSES = (
     GAITSMITH_MT_character,
     GAITSMITH_PT_character,
+    GAITSMITH_PT_shot,
+    GAITSMITH_PT_more,
     GAITSMITH_PT_footprints,
     GAITSMITH_PT_start,
     GAITSMITH_PT_surroundings,

@@ -8,10 +8,11 @@ import bpy
 from bl_ui.utils import PresetPanel  # type: ignore[import-not-found]
 
 from ....core.parameters import CONTROLS, GROUPS, PARAMETERS, Parameter
-from ....core.styles import DEFAULT, style_names
+from ....core.styles import DEFAULT, style_name, style_names
 from ..operators.styles import SUBFOLDER, SUFFIXES, saved_styles
 from ..settings import fields, keyframes, styles
-from ..words import CONTEXT, iface_, tip_
+from ..style_pictures import icon_of
+from ..translations import CONTEXT, iface_, tip_
 from . import widgets
 from .widgets import BUTTON, Sidebar, button
 
@@ -20,26 +21,49 @@ def style_label(style: str) -> str:
     """A built-in style's translated name, or a user's own as they typed it."""
     if not style or style == DEFAULT or style in style_names():
         return iface_(fields.title(style or DEFAULT))
-    return Path(style).stem if style.lower().endswith(SUFFIXES) else style
+    return style_name(style)
 
 
-def draw_styles(layout: bpy.types.UILayout, to_beat: bool) -> None:
+def draw_styles(layout: bpy.types.UILayout, operator: str = "style_apply", **more: Any) -> None:
     for group in ((DEFAULT, *style_names()), [str(path) for path in saved_styles()]):
         if group and group[0] != DEFAULT:
             layout.separator()
         for style in group:
-            made = layout.operator(
-                "gaitsmith.style_apply", text=style_label(style), translate=False
-            )
-            made.filepath, made.to_beat = style, to_beat
+            _style_button(layout, style, operator, **more)
 
 
-class GAITSMITH_MT_styles(bpy.types.Menu):
+def _style_button(
+    layout: bpy.types.UILayout, style: str, operator: str = "style_apply", **more: Any
+) -> None:
+    made = layout.operator(f"gaitsmith.{operator}", text=style_label(style), translate=False)
+    for name, value in {"filepath": style, **more}.items():
+        setattr(made, name, value)
+
+
+class GAITSMITH_PT_gallery(bpy.types.Panel):
     bl_label = "Style"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 26
     bl_translation_context = CONTEXT
 
     def draw(self, _context: bpy.types.Context) -> None:
-        draw_styles(self.layout, to_beat=False)
+        grid = self.layout.grid_flow(row_major=True, columns=5, even_columns=True)
+        for style in (DEFAULT, *style_names()):
+            column = grid.column(align=True)
+            column.template_icon(icon_value=icon_of(style), scale=5)
+            _style_button(column, style)
+        for path in saved_styles():
+            _style_button(self.layout, str(path))
+
+
+class GAITSMITH_MT_style_blends(bpy.types.Menu):
+    bl_label = "Blend In"
+    bl_translation_context = CONTEXT
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        draw_styles(self.layout, "style_blend")
 
 
 class GAITSMITH_PT_style_presets(PresetPanel, bpy.types.Panel):
@@ -68,16 +92,37 @@ def _resetter(row: bpy.types.UILayout, name: str, is_changed: bool) -> None:
 
 class GAITSMITH_PT_style(Sidebar, bpy.types.Panel):
     bl_label = "Style"
-    bl_order = 1
+    bl_order = 2
 
     def draw_header_preset(self, _context: bpy.types.Context) -> None:
         GAITSMITH_PT_style_presets.draw_panel_header(self.layout)
 
     def draw_for(self, _context: bpy.types.Context, settings: Any) -> None:
-        self.layout.menu("GAITSMITH_MT_styles", text=style_label(settings.style), translate=False)
-        keyed = keyframes.keyed_names(settings.id_data)
-        column = self.layout.column(align=True)
-        for name, control in CONTROLS.items():
+        row = self.layout.row(align=True)
+        row.popover("GAITSMITH_PT_gallery", text=style_label(settings.style), translate=False)
+        row.menu("GAITSMITH_MT_style_blends", text="", icon="ADD")
+        row = self.layout.row(align=True)
+        button(row, "style_from_action", text="Style from Action", icon="ACTION")
+        button(row, "style_from_file", icon="FILEBROWSER")
+        if settings.style_fit:
+            widgets.paragraph(self.layout, settings.style_fit, "INFO")
+        _draw_controls(self.layout, settings, shaping=False)
+
+
+class GAITSMITH_PT_bearing(Sidebar, bpy.types.Panel):
+    bl_label = "Bearing"
+    bl_parent_id = "GAITSMITH_PT_style"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, _context: bpy.types.Context, settings: Any) -> None:
+        _draw_controls(self.layout, settings, shaping=True)
+
+
+def _draw_controls(layout: bpy.types.UILayout, settings: Any, shaping: bool) -> None:
+    """`shaping` picks the controls that change the gait profile, or else the others."""
+    keyed, column = keyframes.keyed_names(settings.id_data), layout.column(align=True)
+    for name, control in CONTROLS.items():
+        if bool(control.gait) == shaping:
             words = iface_(control.label)
             row = widgets.number_row(column, settings.controls, name, words, BUTTON, slider=True)
             _resetter(row, name, name in keyed or bool(getattr(settings.controls, name)))
@@ -105,7 +150,7 @@ def search(words: str) -> list[Parameter]:
 
 class GAITSMITH_PT_parameters(Sidebar, bpy.types.Panel):
     bl_label = "Parameters"
-    bl_order = 3
+    bl_parent_id = "GAITSMITH_PT_style"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, context: bpy.types.Context, settings: Any) -> None:
@@ -140,8 +185,10 @@ class GAITSMITH_PT_parameters(Sidebar, bpy.types.Panel):
 
 
 CLASSES = (
-    GAITSMITH_MT_styles,
+    GAITSMITH_PT_gallery,
+    GAITSMITH_MT_style_blends,
     GAITSMITH_PT_style_presets,
     GAITSMITH_PT_style,
+    GAITSMITH_PT_bearing,
     GAITSMITH_PT_parameters,
 )

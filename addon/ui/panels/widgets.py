@@ -7,8 +7,9 @@ import blf
 import bpy
 
 from .. import characters
+from ..picking import ui_scale
 from ..settings import fields
-from ..words import CONTEXT, iface_
+from ..translations import CONTEXT, iface_
 
 BUTTON = 20
 """Pixels of an icon button, before the interface's scale, as are all the widths here."""
@@ -61,18 +62,14 @@ class ArmatureSection(InTab):
         raise NotImplementedError
 
 
-def _scale() -> float:
-    return float(bpy.context.preferences.system.ui_scale or 1.0)
-
-
 def width_of(text: str) -> float:
-    blf.size(0, bpy.context.preferences.ui_styles[0].widget.points * _scale())
-    return float(blf.dimensions(0, text)[0]) / _scale()
+    blf.size(0, bpy.context.preferences.ui_styles[0].widget.points * ui_scale())
+    return float(blf.dimensions(0, text)[0]) / ui_scale()
 
 
 def room() -> float:
     """The width of a panel's contents."""
-    return float(bpy.context.region.width) / _scale() - _MARGINS
+    return float(bpy.context.region.width) / ui_scale() - _MARGINS
 
 
 def wrapped(text: str, width: float) -> Iterator[str]:
@@ -162,6 +159,15 @@ def point(layout: bpy.types.UILayout, owner: Any, name: str, words: str = "") ->
     if fields.given(owner, name):
         column.prop(owner, name, text="")
     return row
+
+
+def offset(layout: bpy.types.UILayout, owner: Any, name: str) -> None:
+    """An optional distance to the left and ahead."""
+    column = layout.column(align=True)
+    column.prop(owner, f"use_{name}", text=iface_(_label_of(owner, name)), translate=False)
+    if fields.given(owner, name):
+        for index, words in enumerate((iface_("Left"), iface_("Ahead"))):
+            column.prop(owner, name, index=index, text=words, translate=False)
 
 
 def labelled(layout: bpy.types.UILayout, owner: Any, name: str) -> bpy.types.UILayout:

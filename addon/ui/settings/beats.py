@@ -10,12 +10,14 @@ import bpy
 from ....core.beats import BEATS, Beat, Key, keys_of
 from ....core.checks import ONE_AT_MOST
 from . import fields as field
+from .clip_field import clip_fields, read_clip_field, write_clip_field
 
 KEYS = {do: keys_of(kind) for do, kind in BEATS.items()}
 """The keys of each kind of beat, by its `do`."""
 _DO = {kind: do for do, kind in BEATS.items()}
 _FIRST_OFFER = {"s": 1.0, "m/s": 1.4, "m": 0.3, "frame": 100.0}
 """What an optional number shows, by unit, until the user changes it."""
+_BESIDE = (0.8, 0.0)
 
 _VALUE = field.number("Value", "Value to blend to", -1e9, 1e9, 0.0, precision=3, step=1)
 PointItem = field.group("point", {"at": field.point("Point", "A point on the line")})
@@ -60,7 +62,11 @@ def _fields_of(do: str, name: str, key: Key) -> dict[str, Any]:
             offer = _FIRST_OFFER.get(key.unit, 0.0) if default is None else default
             made = field.number(label, key.help, key.low, key.high, offer)
         case "integer":
-            made = field.integer(label, key.help, min=int(key.low), max=int(key.high))
+            limits = {"min": int(key.low), "max": int(key.high)}
+            offer = max(0, limits["min"]) if default is None else default
+            made = field.integer(label, key.help, default=offer, **limits)
+        case "offset":
+            made = field.offset(label, key.help, _BESIDE)
         case "point":
             made = field.point(label, key.help)
         case "flag":
@@ -70,13 +76,15 @@ def _fields_of(do: str, name: str, key: Key) -> dict[str, Any]:
         case "choice":
             items = [(choice, field.title(choice), "") for choice in key.choices]
             return {name: field.choice(label, key.help, items, default)}
-        case "style":
+        case "clip":
+            return clip_fields(name)
+        case "style" | "text":
             return {name: field.string(label, key.help)}
         case "points":
             return {name: field.collection(PointItem, label)}
         case "parameters" | "controls":
             return {name: field.collection(ValueItem, label)}
-    return field.optional(name, made, update=update) if default is None else {name: made}
+    return field.optional(name, made, key.usual, update=update) if default is None else {name: made}
 
 
 def _kind_group(do: str) -> type:
@@ -92,6 +100,8 @@ BeatItem = field.group(
     "beat",
     {
         "do": field.choice("Beat", "What the character does", KIND_ITEMS, "wait"),
+        "locked": field.flag("Locked", "A retime keeps its steps, and changes only their timing"),
+        "approved": bpy.props.FloatProperty(override={"LIBRARY_OVERRIDABLE"}),
         **{do: field.pointer(kind) for do, kind in _KINDS.items()},
     },
 )
@@ -117,11 +127,15 @@ def _read(keys: Any, name: str, key: Key) -> Any:
             return field.typed(value)
         case "point":
             return field.typed_point(value)
+        case "offset":
+            return tuple(map(field.typed, value))
         case "points":
             return tuple(field.typed_point(entry.at) for entry in value)
         case "object":
             return value.name if value else None
-        case "style":
+        case "clip":
+            return read_clip_field(keys, name)
+        case "style" | "text":
             return value or None
         case "parameters" | "controls":
             return {entry.key: field.read_number(entry, "value") for entry in value}
@@ -140,11 +154,21 @@ def append_beat(items: Any, beat: Beat) -> Any:
     return item
 
 
+def rewrite_beat(item: Any, beat: Beat) -> None:
+    """Put back the numbers and switches that a listed beat had."""
+    keys = keys_in(item)
+    for name, key in KEYS[item.do].items():
+        if key.kind in ("number", "flag") and _read(keys, name, key) != getattr(beat, name):
+            field.write(keys, name, getattr(beat, name))
+
+
 def _write(keys: Any, name: str, key: Key, value: Any) -> None:
     match key.kind:
         case "points":
             for at in value:
                 getattr(keys, name).add().at = at
+        case "clip":
+            write_clip_field(keys, name, value)
         case "object":
             setattr(keys, name, bpy.data.objects[value])
         case "parameters" | "controls":

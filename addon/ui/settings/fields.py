@@ -40,12 +40,16 @@ def flag(label: str, text: str, default: bool = False, **options: Any) -> Any:
     return _field(props.BoolProperty, label, text, default=default, **options)
 
 
-def string(label: str = "", text: str = "") -> Any:
-    return _field(props.StringProperty, label, text)
+def string(label: str = "", text: str = "", **options: Any) -> Any:
+    return _field(props.StringProperty, label, text, **options)
 
 
 def point(label: str, text: str) -> Any:
     return _field(props.FloatVectorProperty, label, text, subtype="TRANSLATION", precision=3)
+
+
+def offset(label: str, text: str, default: tuple[float, float]) -> Any:
+    return _field(props.FloatVectorProperty, label, text, size=2, unit="LENGTH", default=default)
 
 
 def pointer(kind: type, label: str = "", text: str = "", **options: Any) -> Any:

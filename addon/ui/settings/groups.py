@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ....core.parameters import CONTROLS, PARAMETERS, Parameter
+from ....core.shot import TAKE_OFFS
 from . import beats, styles
 from . import fields as field
 
@@ -83,6 +84,13 @@ _START = {
     "speed_scale": field.flag(
         "Scale Speeds", "Scale speeds and durations with size, and not lengths alone", True
     ),
+    "give_way": field.flag("Give Way", "Swerve and change pace for other characters", True),
+    "take_off": field.choice(
+        "Take-Off Foot",
+        "The foot that running jumps leave from",
+        [(choice, field.title(choice), "") for choice in TAKE_OFFS],
+        "auto",
+    ),
 }
 _BAKING = {
     "live": field.flag("Live Update", "Bake again after every edit", True),
@@ -93,6 +101,10 @@ _BAKING = {
         "Reduce Keys", "Leave out the keys that are not needed; planted feet stay within 2 mm"
     ),
     "markers": field.flag("Event Markers", "Add footsteps, jumps and touches as pose markers"),
+    "polish_follows": field.flag(
+        "Polish Follows",
+        "Move your layers' keys, keyed parameters and markers with the steps in a retime",
+    ),
 }
 Character = field.group(
     "character",
@@ -100,6 +112,8 @@ Character = field.group(
         "version": field.integer("", ""),
         "style": field.string(),
         "style_values": field.string(),
+        "style_text": field.string(),
+        "style_fit": field.string(),
         "changed": field.string(),
         "parameters": field.pointer(Parameters),
         "controls": field.pointer(Controls),
@@ -126,6 +140,7 @@ View = field.group(
         "overlay": field.flag(
             "Overlay", "Show the path, footprints, touches and beat frames in the viewport", True
         ),
+        "bars": field.flag("Timeline Bars", "Show beats in the Timeline and the Dope Sheet", True),
     },
 )
 CLASSES = (*beats.CLASSES, Parameters, Controls, PinItem, Member, Character, Surroundings, View)

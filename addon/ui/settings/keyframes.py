@@ -13,6 +13,8 @@ import bpy
 
 from ....core.parameters import CONTROLS, PARAMETERS, canonical_name
 from ... import keys
+from ...keys.ownership import is_claimed
+from ...keys.playback import unshared
 from .fields import typed
 
 Keyframes: TypeAlias = Mapping[str, Sequence[tuple[float, float]]]
@@ -107,24 +109,41 @@ def write_keyframes(armature: bpy.types.Object, keyframes: Keyframes) -> None:
         curve.update()
 
 
-def remove_keyframes(armature: bpy.types.Object, names: Sequence[str] = tuple(PATHS)) -> None:
+def remove_keyframes(
+    armature: bpy.types.Object, names: Sequence[str] = tuple(PATHS), spare_claimed: bool = False
+) -> None:
+    """With `spare_claimed`, not from a bake that the user has made their own."""
     data = armature.animation_data
     users = (*_strips(data, muted=True), data) if data else ()
-    found = {user.action: _curves(user) for user in users}
-    for action, curves in found.items():
-        _take_out(armature, action, [curves[name] for name in curves.keys() & names])
+    for action, user in {user.action: user for user in users}.items():
+        spared = spare_claimed and keys.is_ours(action) and is_claimed(action)
+        if _curves(user).keys() & names and not spared and not action.library:
+            own = unshared(armature, action)  # A duplicate that plays the same one keeps its keys.
+            curves = _curves(user)
+            _take_out(armature, own, [curves[name] for name in curves.keys() & names])
 
 
 @contextmanager
 def carried(armature: bpy.types.Object) -> Iterator[None]:
     """Move the keys along if the block changes the active action."""
     data = armature.animation_data
-    curves, action = _curves(data), data.action if data else None
+    action, earlier = data.action if data else None, keys.actions_of(armature)
+    keyed = bool(_curves(data))
     yield
-    if curves and data.action != action:
+    if not keyed or data.action == action:
+        return
+    # A bake that had to leave the action as it was has made a copy, with the keys in it.
+    holders = [user for user in (data, *_strips(data, muted=True)) if _curves(user)]
+    holders = [user for user in holders if user.action == action or user.action not in earlier]
+    if holders and holders[0] != data:
+        curves = _curves(holders[0])
         for name, curve in curves.items():
             _copy(curve, _new_curve(armature, name))
-        _take_out(armature, action, list(curves.values()))
+        _take_out(armature, holders[0].action, list(curves.values()))
+    elif not holders:
+        for curve in keys.fcurves(action):
+            if curve.data_path in _NAMES:
+                _copy(curve, _new_curve(armature, _NAMES[curve.data_path]))
 
 
 def _take_out(armature: bpy.types.Object, action: Any, curves: list[bpy.types.FCurve]) -> None:
@@ -139,7 +158,7 @@ def _take_out(armature: bpy.types.Object, action: Any, curves: list[bpy.types.FC
     for curve in curves:
         keys.remove_fcurve(action, curve)
     action.update_tag()
-    if not keys.fcurves(action):
+    if not (keys.fcurves(action) or action.use_fake_user or action.pose_markers):
         for track in [it for it in data.nla_tracks if [s.action for s in it.strips] == [action]]:
             data.nla_tracks.remove(track)
         bpy.data.actions.remove(action)
@@ -153,6 +172,9 @@ def _copy(source: bpy.types.FCurve, target: bpy.types.FCurve) -> None:
             setattr(new, name, getattr(old, name))
     for modifier in source.modifiers:
         copy = target.modifiers.new(modifier.type)
+        for point in getattr(modifier, "control_points", ()):
+            added = copy.control_points.add(point.frame)
+            added.min, added.max = point.min, point.max
         for rna in modifier.bl_rna.properties:
             if not rna.is_readonly:
                 setattr(copy, rna.identifier, getattr(modifier, rna.identifier))

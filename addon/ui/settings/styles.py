@@ -8,11 +8,13 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from ....core.parameters import PARAMETERS
-from ....core.styles import DEFAULT, load_style, style_names
+from ....core.styles import DEFAULT, load_style, style_name, style_names, style_text
+from ....core.styles.reading import read_style_data
+from ....core.styles.record import StyleData
+from ...capture.styles import without_clips
 from . import fields as field
 from .keyframes import keyed_names
 
@@ -64,17 +66,30 @@ def show_style(settings: Any) -> None:
 
 
 def set_style(settings: Any, style: str | None) -> None:
-    """Take a built-in style or a style file, keeping the user's changes.
+    """Take a built-in style, a style file, its text or a clip, keeping the user's changes.
 
-    A file's values are copied in, so that the .blend works where that file is not.
+    All but a built-in one are copied in, so that the .blend works where their files are not.
     """
     name = (style or DEFAULT).strip().casefold()
     if name == DEFAULT or name in style_names():
-        settings.style, settings.style_values = ("" if name == DEFAULT else name), ""
+        settings.style = "" if name == DEFAULT else name
+        settings.style_values = settings.style_text = ""
     else:
-        settings.style_values = json.dumps(departures(load_style(str(style))))
-        settings.style = Path(str(style)).stem
+        plain = without_clips(str(style))
+        data = read_style_data(plain)
+        is_shaped = data.strides or data.profile.document()
+        settings.style_values = json.dumps(departures(data.parameters))
+        settings.style_text = style_text(data) if is_shaped else ""
+        settings.style = style_name(plain)
+    settings.style_fit = ""
     show_style(settings)
+
+
+def style_data(settings: Any) -> StyleData:
+    """All of the character's style, without the user's changes."""
+    if settings.style_values and not settings.style_text:
+        return StyleData(departures(style_values(settings)), name=settings.style)
+    return read_style_data(settings.style_text or settings.style or DEFAULT)
 
 
 def set_changes(settings: Any, values: Values) -> None:

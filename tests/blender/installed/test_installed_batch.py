@@ -1,6 +1,8 @@
 """A batch whose workers are real Blenders. `make test-installed`."""
 
+import select
 import signal
+import socket
 import subprocess
 import time
 
@@ -37,3 +39,15 @@ def test_ctrl_c_stops_a_command(blender_executable, tmp_path):
         assert "Interrupted." in batch.communicate(timeout=300)[1]
     assert batch.returncode == 130
     assert len(list(tmp_path.glob("walk_*.blend"))) < 200
+
+
+def test_a_scheduler_is_not_called_while_blender_is_offline(blender_executable, tmp_path):
+    (tmp_path / "job.toml").write_text(JOB)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        words = [bpy.app.binary_path or blender_executable, "-b", "--offline-mode", "-c"]
+        words += ["gaitsmith", "batch", tmp_path / "job.toml", "--scheduler"]
+        words += [f"tcp://127.0.0.1:{listener.getsockname()[1]}"]
+        done = subprocess.run(words, capture_output=True, text=True, timeout=300, check=False)
+        assert not select.select([listener], [], [], 0)[0]
+    assert done.returncode == 2
+    assert "--online-mode" in done.stderr

@@ -122,8 +122,10 @@ def open_panels(names=None):
     """Have these panels, or all, start open in the next file, and the others closed."""
     panels = [getattr(bpy.types, name) for name in dir(bpy.types) if "GAITSMITH_PT" in name]
     gaitsmith.unregister()
+    wanted = [panel for panel in panels if names is None or panel.bl_label in names]
+    parents = {getattr(panel, "bl_parent_id", "") for panel in wanted}
     for panel in panels:
-        is_open = names is None or panel.bl_label in names
+        is_open = panel in wanted or panel.__name__ in parents
         panel.bl_options = set() if is_open else {"DEFAULT_CLOSED"}
     gaitsmith.register()
 

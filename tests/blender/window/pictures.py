@@ -40,7 +40,7 @@ def picture(name):
 def first_walk():
     yield from stage(("Style",), ops.add_mannequin, 62)
     yield from do.look((1.2, -2.6, 0.4), 7, tilt=1.05, turn=1.0)
-    do.call(ops.waypoints, "INVOKE_DEFAULT")
+    do.call(ops.direct, "INVOKE_DEFAULT")
     yield from do.click(do.pixel((2.2, -4.6, 0)))
     yield from picture("walk")
     yield from do.tap("ESC")
@@ -53,7 +53,7 @@ def shot():
 
 
 def footprints():
-    yield from stage(("Footprints", "Baking"), ops.add_example, 200)
+    yield from stage(("Shot", "Footprints", "Baking"), ops.add_example, 200)
     yield from do.look((0.8, -7.6, 0.6), 5.5, tilt=1.0, turn=0.9)
     step = trace_of(settings().id_data).steps[-4, :3]
     do.call(ops.footprints, "INVOKE_DEFAULT")
@@ -71,4 +71,11 @@ def too_soon():
     yield from picture("too-soon")
 
 
-do.run({scene.__name__: scene for scene in (first_walk, shot, footprints, too_soon)})
+def bearing():
+    yield from stage(("Style", "Bearing"), ops.add_mannequin, 50)
+    settings().controls.limp = 1
+    yield from do.look((1.0, -1.6, 0.7), 5, tilt=1.3, turn=1.0)
+    yield from picture("bearing")
+
+
+do.run({scene.__name__: scene for scene in (first_walk, shot, footprints, too_soon, bearing)})

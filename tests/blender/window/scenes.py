@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Vector
 
 import gaitsmith
-from gaitsmith.addon.ui import live, words
+from gaitsmith.addon.ui import live, translations
 from gaitsmith.addon.ui.operators import modal
 from gaitsmith.addon.ui.panels.style import search
 from gaitsmith.addon.ui.settings.beats import KEYS
@@ -16,7 +16,7 @@ from gaitsmith.addon.ui.trace import trace_of
 from gaitsmith.models import mannequin, sets
 
 ops = bpy.ops.gaitsmith
-CLICK_TO_WALK, PACE = 72, 237
+CLICK_TO_WALK, PACE = 72, 284
 """Pixels from the top of the sidebar to two of its rows, for a character that is set up."""
 
 
@@ -102,7 +102,7 @@ def three_clicks_to_a_walk():
 def waypoints_are_added_dragged_deleted_and_undone():
     yield from start()
     yield from do.click(do.in_sidebar(CLICK_TO_WALK))
-    assert modal.running_tool() == "gaitsmith.waypoints"
+    assert modal.running_tool() == "gaitsmith.direct"
     yield from do.click(do.pixel((0, -2, 0)))
     yield from do.click(do.pixel((2, -4, 0)), shift=True)
     assert [beat.move_to.run for beat in hero().gaitsmith.beats] == [False, True]
@@ -177,6 +177,7 @@ def edits_update_the_action_by_themselves_with_no_undo_steps():
 
 
 def a_slider_dragged_in_the_sidebar_and_a_value_set_by_a_script_are_baked():
+    do.open_panels(("Character", "Style"))
     yield from start()
     do.call(ops.beat_add, do="move_to")
     yield from at_rest()
@@ -225,7 +226,7 @@ def blender_shows_and_searches_the_spanish():
     view.use_translate_interface = view.use_translate_tooltips = True
     try:
         yield from start()
-        assert words.iface_("Run") == "Correr"
+        assert translations.iface_("Run") == "Correr"
         assert bpy.app.translations.pgettext_tip("Which hand") == "Qué mano"
         assert "gravity" in [it.name for it in search("tiron")]
     finally:

@@ -1,0 +1,101 @@
+"""Puts clips on an armature without touching it: their channels, and where its bones go."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.clips.clip import Clip
+from ...core.rig import Channels, Rig
+from .. import keys
+from ..hair import loop_chains
+from ..keys.actions import SLOTTED
+from ..keys.overwritten import get_value, set_value
+from ..rigs.bones import matrices, read_armature
+from ..rigs.evaluation import exact_channels
+from ..rigs.scratch import scratch_copy
+
+
+class ClipEvaluator:
+    """For one armature, until `cleanup` closes."""
+
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        character: tuple[bpy.types.Object, Rig],
+        fps: float,
+        cleanup: ExitStack,
+    ) -> None:
+        self._armature, self._rig = character
+        self._read = read_armature(self._armature)
+        self._has_chains = True
+        # Hair finds its colliders in the user's scene, but swings at the clips' frame rate.
+        self._scene = scene.copy()
+        cleanup.callback(bpy.data.scenes.remove, self._scene)
+        self._scene.render.fps, self._scene.render.fps_base = round(fps), round(fps) / fps
+        self._copy, self._evaluated = cleanup.enter_context(scratch_copy(self._armature))
+        if (data := self._armature.data).pose_position == "REST":
+            cleanup.callback(setattr, data, "pose_position", "REST")
+            data.pose_position = "POSE"
+
+    def channels(self, clip: Clip, root_motion: bool) -> Channels:
+        """For an action that starts where the model stands."""
+        pose = clip.played(root_motion, *self._rig.placement())
+        return self._with_chains(exact_channels(self._armature, self._rig, pose), clip)
+
+    def bones(self, clip: Clip) -> Floats:
+        """(frames, bones, 4, 4) as the clip plays in place at the origin, in scene units."""
+        at_origin = replace(self._rig, origin=np.zeros(3), yaw=0.0)
+        channels = exact_channels(self._armature, at_origin, clip.pose)
+        channels, posed = self._with_chains(channels, clip), []
+        # A change of frame costs a control rig half as much as setting its pose does.
+        with _playing(self._copy, channels):
+            copy, stage = self._evaluated(), self._copy.users_scene[0]
+            for frame in range(clip.frames + 1 - clip.loop):
+                stage.frame_set(frame)
+                posed.append(matrices(copy.pose.bones, "matrix")[self._read.order])
+        model = np.eye(4)
+        model[:3, :3] = self._read.space.axes * self._read.space.scale
+        return np.asarray(model @ np.array(posed + posed[: clip.loop]))
+
+    def _with_chains(self, channels: Channels, clip: Clip) -> Channels:
+        """Hair and skirt bones feel the travel, whether or not the clip keeps it."""
+        if not self._has_chains:
+            return channels
+        travelling = self._rig.channels(clip.played(True, *self._rig.placement()))
+        with _playing(self._armature, travelling):
+            chains = loop_chains(self._scene, self._armature, 0, clip.frames, clip.loop)
+        self._has_chains = chains is not None
+        return channels if chains is None else channels.merged(chains)
+
+
+@contextmanager
+def _playing(armature: bpy.types.Object, channels: Channels) -> Iterator[None]:
+    """Channels from frame 0, in place of all other animation."""
+    with ExitStack() as cleanup:
+        # Playing an action, in any scene, overwrites the pose.
+        for path in dict.fromkeys(map(keys.data_path, (*channels.moving, *channels.fixed))):
+            value = get_value(armature, path)
+            kept = value if isinstance(value, int | float) else value[:]
+            cleanup.callback(set_value, armature, path, kept)
+        action = keys.write_action(armature, channels, np.arange(channels.values.shape[1]))
+        cleanup.callback(bpy.data.actions.remove, action)
+        if armature.animation_data is None:
+            armature.animation_data_create()
+            cleanup.callback(armature.animation_data_clear)
+        data = armature.animation_data
+        wanted = {"use_tweak_mode": False, "use_nla": False, "action": action}
+        wanted |= {"action_influence": 1.0, "action_blend_type": "REPLACE"}
+        if SLOTTED:
+            cleanup.callback(setattr, data, "last_slot_identifier", data.last_slot_identifier)
+            if data.action_slot:
+                cleanup.callback(setattr, data, "action_slot", data.action_slot)
+        for name, value in wanted.items():
+            cleanup.callback(setattr, data, name, getattr(data, name))
+            setattr(data, name, value)
+        if SLOTTED:
+            data.action_slot = action.slots[0]
+        yield

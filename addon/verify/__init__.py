@@ -1,0 +1,1 @@
+"""Checks that a bake looks right: the rig before it is keyed, and the result afterwards."""

@@ -1,0 +1,1 @@
+"""Vectors, rotations, interpolation and filters over NumPy arrays, for the rest of the core."""

@@ -1,0 +1,1 @@
+"""What each kind of beat adds to the timeline."""

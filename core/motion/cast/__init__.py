@@ -1,0 +1,1 @@
+"""Plans several characters together, where their beats or their paths meet."""

@@ -1,0 +1,1 @@
+"""The records and formulas that the stages share."""

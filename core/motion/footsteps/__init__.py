@@ -1,0 +1,1 @@
+"""Stage 2: when and where each foot lands."""

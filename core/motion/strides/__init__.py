@@ -1,0 +1,1 @@
+"""Makes the solver walk like a recorded stride, by rehearsing it and adding what is missing."""

@@ -1,0 +1,1 @@
+"""Checks of a result: the body against the scene, and a rig against the solved pose."""
