@@ -1,5 +1,6 @@
 """A 250-frame shot of the mannequin, a Mixamo rig, against what Blender itself can do."""
 
+import tempfile
 import time
 from functools import partial
 
@@ -69,10 +70,23 @@ def figures():
     for name, ours, least in (
         ("Solve and bake", fresh, 10),
         ("Re-solve and rewrite", again, 8),
-        ("First bake, with mapping", cold, None),
+        ("First bake, with mapping", cold, 6),
     ):
         title = f"{name}, {FRAMES} frames, over nla.bake"
         yield Figure(title, theirs / ours, at_least=least, note=times(ours, theirs))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def bake_and_save(legs):
+            shot = Shot([MoveTo((5 * (n % 2), -7 * (n // 2 % 2), 0)) for n in range(1, legs)])
+            frames = bake_character(scene, armature, shot).motion.frames
+            bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/long.blend", compress=False)
+            return len(frames)
+
+        short, long = (timed(partial(bake_and_save, legs), 3, before=unbaked) for legs in (3, 21))
+        each = (long - short) / (bake_and_save(21) - bake_and_save(3))
+    note = f"{each * 1e6:.0f} µs against {theirs / FRAMES * 1e6:.0f} µs"
+    title = "Each further frame, with saving, over nla.bake"
+    yield Figure(title, theirs / FRAMES / each, at_least=12, note=note)
     note = f"{times(fresh, bare)}, {len(curves)} curves, {count(curves):,} keys"
     yield Figure("Solve and bake, in bare writes of its keys", fresh / bare, at_most=3, note=note)
     yield Figure("The same without solving", keying / bare, note=times(keying, bare))

@@ -10,11 +10,14 @@ from mathutils import Quaternion
 import gaitsmith
 from gaitsmith.addon.ui import live, shots
 from gaitsmith.addon.ui.operators.drive import controller_for
-from gaitsmith.core.beats import MoveTo
-from gaitsmith.core.shot import Shot
+from gaitsmith.core import Body, MoveTo, Shot, Stage, Wait
+from gaitsmith.core.motion.incremental import played_again
+from gaitsmith.core.solver import solved_again
 from gaitsmith.models.mannequin import add_mannequin
 from gaitsmith.models.sets import add_floor
 from harness import Figure, best_time
+from support import sets
+from support.set_objects import add_mesh
 
 FRAMES = 250
 
@@ -49,22 +52,55 @@ def live_update(scene, armature):
     )
 
 
-def live_frames(scene, armature):
+def drive(scene, armature, inputs, frames):
+    """Milliseconds of each frame, by whether the input changed on it."""
     shots.write_shot(armature, Shot())
     controller, view = controller_for(scene, armature), Quaternion()
-    inputs = ({"S"}, {"S", "D"}, {"D", "LEFT_SHIFT"}, {"W"}, set(), {"A"}) * 3
     costs = {True: [], False: []}
-    for held, frame in itertools.product(inputs, range(45)):
+    for held, frame in itertools.product(inputs, range(frames)):
         controller.held = held
         start = time.perf_counter()
         controller.steer(view)
         controller.step(armature, 1 / 60)
         costs[frame == 0].append((time.perf_counter() - start) * 1e3)
-    for changed, name, limit in ((False, "steady input", 8), (True, "input changed", 16)):
-        times = costs[changed]
-        most = statistics.quantiles(times, n=20, method="inclusive")[-1]
-        note = f"mean of {len(times)}; 95% are under {most:.1f} ms"
-        yield Figure(f"Live frame, {name}", statistics.mean(times), "ms", at_most=limit, note=note)
+    return costs
+
+
+def live_figure(name, times, limit):
+    most = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    note = f"mean of {len(times)}; 95% are under {most:.1f} ms"
+    return Figure(f"Live frame, {name}", statistics.mean(times), "ms", at_most=limit, note=note)
+
+
+def live_frames(scene, armature):
+    inputs = ({"S"}, {"S", "D"}, {"D", "LEFT_SHIFT"}, {"W"}, set(), {"A"}) * 3
+    costs = drive(scene, armature, inputs, 45)
+    yield live_figure("steady input", costs[False], 8)
+    yield live_figure("input changed", costs[True], 16)
+    rooms = add_mesh("Rooms", sets.building())
+    yield live_figure("input changed among walls", drive(scene, armature, inputs, 45)[True], 16)
+    bpy.data.objects.remove(rooms)
+    tables = (sets.table(x, -y) for x in (-4, 4, 9) for y in range(0, 90, 6))
+    add_mesh("Hall", sets.join(sets.floor(100), *tables))
+    onward = ({"S", "LEFT_SHIFT"}, {"S"}) * 8
+    yield live_figure("input changed in a new area", drive(scene, armature, onward, 120)[True], 16)
+
+
+def last_beat():
+    """Legs of a walk with pauses, whose last goal is moved."""
+    body, corners = Body.average(), itertools.cycle([(0, -5, 0), (4, -5, 0), (4, 0, 0), (0, 0, 0)])
+    beats = [beat for _ in range(15) for beat in (MoveTo(next(corners)), Wait(0.2))]
+    goals, stage = (MoveTo((2 + n / 100, 2, 0)) for n in itertools.count()), Stage()
+
+    def solve(earlier):
+        return solved_again(
+            played_again(body, Shot([*beats, next(goals)]), stage, earlier), earlier, None
+        )
+
+    first = solve(None)
+    whole, part = (best_time(lambda it=it: solve(it), 7) for it in (None, first))
+    note = f"{part * 1e3:.0f} ms against {whole * 1e3:.0f} ms, {len(first.motion.frames):,} frames"
+    return Figure("An edit to the last beat, in whole solves", part / whole, at_most=0.2, note=note)
 
 
 def figures():
@@ -78,4 +114,5 @@ def figures():
     # Without its skin, which would slow nla.bake down and flatter the ratio.
     armature.children[0].hide_viewport = True
     yield live_update(scene, armature)
+    yield last_beat()
     yield from live_frames(scene, armature)

@@ -12,15 +12,20 @@ from .checks import check_beat, check_shot
 from .errors import InputError
 from .motion.events import events_between
 from .motion.planner import Planner, planned
+from .motion.trajectory.navigation import walker_for
 from .pose import Pose
 from .result import Event
 from .shot import Shot
 from .stage import Stage
+from .terrain.mesh import TriangleMesh
+from .terrain.nav_graph import graph_of
 
 LONGEST_STEP = 10.0
 """Seconds that one `update` covers at most."""
 _NOTICE = 3
 """Ticks ahead that a command takes effect, so that no pose already shown depends on it."""
+_READ_AHEAD = 15.0
+"""Metres: a runner's plan and the probes at its end."""
 
 
 class Character:
@@ -202,3 +207,10 @@ class CastCharacter(Character):
 
     def _planned(self, shot: Shot) -> Planner:
         return self._given if shot is self._given.context.shot else super()._planned(shot)
+
+    def read_ahead(self, tiles: int) -> None:
+        """Find the walkable floor round about, so that a later change of input need not."""
+        context = self._planner.context
+        if isinstance(ground := context.stage.ground, TriangleMesh):
+            reach = _READ_AHEAD * context.space.units
+            graph_of(ground, walker_for(context)).build_near(self._pose.root[0], reach, tiles)

@@ -1,12 +1,14 @@
 """A body's pose over some frames: what the motion hands to a rig."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Floats, Ints
 from .body import Body
 from .channels import Channels
+
+_OVER_FRAMES = ("hips", "rotations", "finger_curl", "root", "heading")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,16 @@ class Pose:
     def rotation(self, role: str) -> Floats:
         """(frames, 3, 3) of one joint."""
         return self.rotations[:, self.body.roles.index(role)]
+
+    def during(self, frames: slice) -> "Pose":
+        """Some of the frames, without what clips add."""
+        return Pose(self.body, *(getattr(self, name)[frames] for name in _OVER_FRAMES))
+
+    def after(self, earlier: "Pose") -> "Pose":
+        """These frames, following others on which no clip plays."""
+        rows = (np.concatenate([getattr(it, n) for it in (earlier, self)]) for n in _OVER_FRAMES)
+        details = (replace(one, frames=one.frames + len(earlier.hips)) for one in self.details)
+        return replace(Pose(self.body, *rows), details=tuple(details))
 
     def positions(self) -> dict[str, Floats]:
         """(frames, 3) of every joint, by role."""

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from .arrays import Floats
 from .body import Body
 from .checks import check_shot
 from .errors import InputError
 from .motion.cast.plan import own_problems, plan_cast
 from .motion.environment.space import MOST_TICKS, too_long
 from .motion.events import events_between, footprints
+from .motion.incremental import Played, Solved, reuse
 from .motion.planner import Planner, planned
 from .motion.props import prop_moves
+from .pose import Pose
 from .result import Motion
 from .retiming import half_locked
 from .shot import Shot
@@ -66,15 +69,25 @@ def last_frame_of(planners: Iterable[Planner], fixed: int | None, at_least: int 
     return max(ends + ([] if at_least is None else [at_least]), default=0)
 
 
-def motion_of(planner: Planner, last_frame: int) -> Motion:
-    """The body's motion for beats that have been planned."""
+def solved_again(played: Played, earlier: Solved | None, at_least: int | None) -> Solved:
+    """The motion of a character that is planned alone, solving only what an edit has changed."""
+    planner = played.planner
+    kept = earlier and reuse(planner, earlier)
+    motion = motion_of(planner, last_frame_of([planner], None, at_least), kept)
+    return Solved(planner, played.checkpoint, motion)
+
+
+def motion_of(planner: Planner, last_frame: int, kept: tuple[Pose, Floats] | None = None) -> Motion:
+    """The motion for planned beats. `kept` is the pose and the contacts of its first frames."""
     stage, space = planner.context.stage, planner.context.space
     last_frame = max(last_frame, stage.first_frame)
     if space.tick_at(last_frame) > MOST_TICKS or last_frame - stage.first_frame > MOST_TICKS:
         raise too_long(space)
     frames = np.arange(stage.first_frame, last_frame + 1, dtype=float)
     ticks = space.ticks_in(frames - stage.first_frame)
-    pose, contacts = planner.pose(ticks)
+    pose, contacts = planner.pose(ticks[len(kept[1]) if kept else 0 :])
+    if kept:
+        pose, contacts = pose.after(kept[0]), np.concatenate([kept[1], contacts])
     return Motion(
         frames,
         pose,

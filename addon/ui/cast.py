@@ -11,6 +11,7 @@ from ...core.arrays import Floats
 from ...core.beats import Close, Open
 from ...core.errors import InputError
 from ...core.motion.cast.plan import groups_of, links_of
+from ...core.motion.incremental import Played, Solved, played_again
 from ...core.motion.planner import Planner
 from ...core.rig import Rig
 from ...core.shot import Shot
@@ -34,6 +35,8 @@ _NEAR = 3.0
 """Leg lengths within which two stored paths may owe their shape to giving way."""
 _EVERY = 4
 """Frames between the places that are compared."""
+latest: dict[int, Solved] = {}
+"""The last solve of one character alone, by `session_uid`: it is the likeliest to be edited."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Plans:
     rigs: dict[Armature, Rig]
     shots: dict[Armature, Shot]
     results: dict[Armature, Planner | InputError]
+    alone: Played | None = None
+    """Of a group of one, where an edit need not solve it all again."""
 
 
 def directed(scene: bpy.types.Scene, armature: Armature) -> list[Armature]:
@@ -119,7 +124,7 @@ def _closest(one: Floats, other: Floats) -> float:
 
 
 def plan(scene: bpy.types.Scene, group: list[Armature], again: bool = False) -> Plans:
-    """Raises InputError if the set cannot be read. `again` repeats the first one's rig test."""
+    """Raises InputError if the set cannot be read. `again` reuses no rig test or solve."""
     rigs, read, results = {}, {}, dict[Armature, Planner | InputError]()
     for armature in group:
         try:
@@ -132,6 +137,12 @@ def plan(scene: bpy.types.Scene, group: list[Armature], again: bool = False) -> 
     armatures = list(dict.fromkeys([*group, *characters_in(scene)]))
     stage = read_stage(scene, armatures, shots.read_ground(scene), read.values(), cast=read)
     parts = {obj.name: (rigs[obj].body, shot) for obj, shot in read.items()}
+    if again:
+        latest.clear()
+    if len(group) == 1 == len(parts):
+        only = group[0]
+        if alone := played_again(*parts[only.name], stage, latest.get(only.session_uid)):
+            return Plans(stage, rigs, read, {only: alone.planner}, alone)
     own = {obj.name: (shot, obj) for obj, shot in read.items()}
     planned = plan_in_scene(scene, parts, stage, lambda name, it: with_clips(it, *own[name]))
     return Plans(stage, rigs, read, results | {obj: planned[obj.name] for obj in read})

@@ -13,7 +13,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.errors import InputError
-from . import characters, solving, trace
+from . import cast, characters, solving, trace
 from .solving import is_free, is_live
 from .wording import beat_at_fault
 
@@ -189,6 +189,7 @@ def _on_play(*_: Any) -> None:
 def _take_as_baked(*, from_trace: bool) -> None:
     solving.attempted.clear()
     solving.problems.clear()
+    cast.latest.clear()
     for scene in bpy.data.scenes:
         for armature in characters.characters_in(scene):
             last = trace.trace_of(armature) if from_trace else None
@@ -243,4 +244,5 @@ def unregister() -> None:
         bpy.app.timers.unregister(timer)
     solving.attempted.clear()
     solving.problems.clear()
+    cast.latest.clear()
     characters.forget_shown()

@@ -15,7 +15,7 @@ from ...core.motion.cast.member import roots_of
 from ...core.motion.planner import Planner
 from ...core.result import Motion
 from ...core.retiming import moments
-from ...core.solver import last_frame_of, motion_of
+from ...core.solver import last_frame_of, motion_of, solved_again
 from ...core.stage import Stage
 from ...core.targets import path_change, settle
 from ...models.units import metres_per_unit
@@ -57,10 +57,11 @@ def description(scene: bpy.types.Scene, armature: bpy.types.Object) -> str:
 
 
 def motion_digest(motion: Motion) -> str:
-    """Tells whether a later solve gave the very same motion."""
+    """Tells whether a later solve gave the same motion, whether it was whole or in part."""
     pose = motion.pose
     props = b"".join(move.name.encode() + move.motion[-1].tobytes() for move in motion.props)
-    return _digest(pose.hips.tobytes() + pose.rotations[::4].tobytes() + props)
+    rounded = (np.round(part, 4) + 0.0 for part in (pose.hips, pose.rotations[::4]))
+    return _digest(b"".join(part.tobytes() for part in rounded) + props)
 
 
 def bake(
@@ -176,7 +177,17 @@ class _Motions:
         if isinstance(plan := self.plans.results[armature], InputError):
             raise plan
         if armature.name not in self._solved:
-            self._solved[armature.name] = motion_of(plan, last_frame_of([plan], None, self._last))
+            if alone := self.plans.alone:
+                earlier = cast.latest.pop(armature.session_uid, None)
+                cast.latest.clear()
+                cast.latest[armature.session_uid] = solved = solved_again(
+                    alone, earlier, self._last
+                )
+                self._solved[armature.name] = solved.motion
+            else:
+                self._solved[armature.name] = motion_of(
+                    plan, last_frame_of([plan], None, self._last)
+                )
         return self._solved[armature.name]
 
     def stage_of(self, armature: bpy.types.Object) -> Stage:

@@ -34,12 +34,14 @@ def _required(armature: bpy.types.Object) -> Trace:
     return trace
 
 
-def lock(scene: bpy.types.Scene, armature: bpy.types.Object, index: int) -> None:
-    """Approve a beat as it is baked, with those before it back to one that has a frame."""
+def lock(scene: bpy.types.Scene, armature: bpy.types.Object, chosen: range) -> None:
+    """Approve beats as they are baked, with those before them back to one that has a frame."""
     spans = np.diff([scene.frame_start, *_required(armature).moments])
     ends = [numbers[-1] for numbers, _ in timed_runs(beats_of(armature))]
-    first = max((end for end in ends if end <= index), default=0)
-    for item, frames in list(zip(armature.gaitsmith.beats, spans, strict=True))[first : index + 1]:
+    first = max((end for end in ends if end <= chosen.start), default=0)
+    for item, frames in list(zip(armature.gaitsmith.beats, spans, strict=True))[
+        first : chosen.stop
+    ]:
         if not item.locked:
             item.locked, item.approved = True, max(frames, 0.0)
 

@@ -5,6 +5,7 @@ recorded take bakes as it was driven.
 """
 
 import bisect
+import copy
 import itertools
 import math
 from collections.abc import Sequence
@@ -63,6 +64,8 @@ _REHEARSED = 7
 """Strides that a recorded one is tried over, so that the second does not foresee the stop."""
 _FOOT_SETTLES, _GESTURE_SETTLES = 30, 40
 """Ticks that a shot runs on for after its last footstep, and after its last gesture."""
+_JOINS = 1e-4
+"""Metres and radians within which curves that were solved twice are the same."""
 _OWN_LEAD = 0.12
 """Metres by which pins must fit better before a person sets off with their other foot."""
 
@@ -79,7 +82,7 @@ class Planner:
         """The tick on which the next beat starts."""
         self.spans: list[tuple[float, float]] = []
         """The ticks on which each beat started and ended."""
-        self._body = body
+        self.body = body
         self._controller: LiveController | None = None
         self._curves: SampleBuffer | None = None
         self._stale: int | None = 0
@@ -150,12 +153,41 @@ class Planner:
         self._solve_through(math.floor(ticks[-1]) + 3)
         assert self._curves is not None
         curves = sample_curves(self._curves, ticks)
-        pose = solve_pose(self.context, self.timeline, curves, self._body)
+        pose = solve_pose(self.context, self.timeline, curves, self.body)
         return pose, curves["planted"].T > 0.5
 
     def gait(self, start: int, end: int) -> Gait:
         """The gait that the trajectory calls for over some ticks."""
         return gait_over(self.context, self.timeline, start, end)
+
+    def fork(self, context: Context) -> "Planner":
+        """A copy that goes on by itself, of one that has played beats and solved nothing."""
+        fork = copy.copy(self)
+        fork.context, fork.timeline, fork.spans = context, self.timeline.copy(), self.spans.copy()
+        return fork
+
+    def resume(self, earlier: "Planner", start: int, overlap: int) -> bool:
+        """Solve from `start` on, after the steps and curves of an earlier plan of the same shot.
+
+        Returns whether the two agree for `overlap` ticks. If they do not, nothing has changed.
+        """
+        timeline, theirs, warnings = self.timeline, earlier._curves, self.timeline.warnings.copy()
+        if self._curves is not None or theirs is None:
+            return False
+        jumps = {jump.liftoff: jump for jump in timeline.jumps}
+        steps = [copy.copy(one) for one in earlier.timeline.footsteps]
+        for step in steps:
+            step.jump = step.jump and jumps.get(step.jump.liftoff, step.jump)
+        timeline.footsteps, timeline.hand_contacts = steps, earlier.timeline.hand_contacts
+        self._curves = SampleBuffer(theirs.window(theirs.start, start + FADE).copy(), theirs.start)
+        self._stale, self._leading = start, earlier._leading
+        self._solve_through(self.now + 2 * SETTLING + FADE)
+        ours, theirs_too = (it.window(start, start + overlap) for it in (self._curves, theirs))
+        if np.allclose(ours, theirs_too, rtol=0, atol=_JOINS):
+            return True
+        timeline.footsteps, timeline.hand_contacts, timeline.warnings = [], [], warnings
+        self._curves, self._stale = None, 0
+        return False
 
     def forget(self, before: int) -> None:
         """Drop a past that nobody will ask for, so that driving can go on for ever."""

@@ -4,6 +4,7 @@ Lengths are in cells and XY positions are complex. A query's result never depend
 were built before it.
 """
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary, proxy
@@ -116,6 +117,16 @@ class NavGraph:
             )
             self.links[sources, turns] = reached[open_ends] = found
         return reached
+
+    def build_near(self, point: Floats, reach: float, most: int) -> None:
+        """Build the nearest few of the tiles that are missing within `reach` of a world point."""
+        plan, span = complex(self.to_cells(point)[0]) / TILE, reach / self.cell / TILE
+        xs, ys = (range(int(v - span - 1), int(v + span) + 1) for v in (plan.real, plan.imag))
+        missing = (tile for tile in itertools.product(xs, ys) if tile not in self._tiles)
+        apart = sorted((abs(complex(*tile) + 0.5 + 0.5j - plan), tile) for tile in missing)
+        for distance, tile in apart[:most]:
+            if distance < span + 0.71:
+                self._slot(tile)
 
     def _slot(self, tile: tuple[int, int]) -> int:
         slot = self._tiles.get(tile)

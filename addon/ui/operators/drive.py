@@ -11,7 +11,7 @@ import bpy
 from bpy.props import BoolProperty
 from mathutils import Vector
 
-from ....core.character import CastCharacter, Character
+from ....core.character import CastCharacter
 from ....core.errors import InputError
 from ....core.rig import Rig
 from ... import keys
@@ -29,6 +29,8 @@ _SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
 _TICK = 1 / 60
 _LONGEST_STEP = 0.1
 """Seconds. After a hitch the character carries on from where it was seen, instead of leaping."""
+_FIRST_TILES = 16
+"""Tiles of floor, 5 m square for an adult, that are read before the first frame."""
 _KEYS = (
     ("EVENT_W EVENT_A EVENT_S EVENT_D", n_("Walk")),
     ("EVENT_SHIFT", n_("Run")),
@@ -51,18 +53,21 @@ def heading_from(view: Any, across: float, ahead: float) -> float:
 class Controller:
     """Turns the keys that are held into a character's targets, and poses the rig."""
 
-    character: Character
+    character: CastCharacter
     rig: Rig
     held: set[str] = field(default_factory=set)
     sent: tuple[float, float | None] = (0.0, None)
     """The last speed and heading set. Sending them again would call off a click."""
+    is_steady: bool = True
+    """Whether the input is as it was on the last frame, which leaves time to spare."""
 
     def steer(self, view: Any) -> None:
         across, ahead = (sum(_WAYS.get(key, (0, 0))[axis] for key in self.held) for axis in (0, 1))
         character = self.character
         speed = round(character.run_speed if self.held & _SHIFTS else character.walk_speed, 2)
         wanted = (speed, heading_from(view, across, ahead)) if across or ahead else (0.0, None)
-        if wanted != self.sent:
+        self.is_steady = wanted == self.sent
+        if not self.is_steady:
             self.sent = wanted
             character.stop()
             character.target_speed, character.target_heading = wanted
@@ -70,6 +75,8 @@ class Controller:
     def step(self, armature: bpy.types.Object, seconds: float) -> None:
         self.character.update(seconds)
         keys.apply_pose(armature, self.rig.channels(self.character.pose))
+        if self.is_steady:
+            self.character.read_ahead(1)
 
 
 def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Controller:
@@ -78,7 +85,9 @@ def controller_for(scene: bpy.types.Scene, armature: bpy.types.Object) -> Contro
     if isinstance(plan := plans.results[armature], InputError):
         raise plan
     rig = plans.rigs[armature]
-    return Controller(CastCharacter(rig.body, plan), rig)
+    character = CastCharacter(rig.body, plan)
+    character.read_ahead(_FIRST_TILES)
+    return Controller(character, rig)
 
 
 def _keep_take(controller: Controller, context: bpy.types.Context, armature: Any) -> bool:

@@ -15,7 +15,7 @@ from ..settings import beats
 from ..trace import Trace
 from ..translations import rpt_
 from ..wording import labelled
-from .base import HIDDEN, Reporting
+from .base import HIDDEN, Reporting, from_library
 from .beats import OnBeat
 
 _GRAB, _SLOP = 6, 4
@@ -33,10 +33,12 @@ class GAITSMITH_OT_beat_lock(OnBeat, bpy.types.Operator):
     whole_shot: BoolProperty(name="Whole Shot", options=HIDDEN)
 
     def edit(self, context: bpy.types.Context, settings: Any) -> None:
-        for index in range(len(settings.beats)) if self.whole_shot else [settings.active_beat]:
-            if self.lock:
-                timing.lock(context.scene, settings.id_data, index)
-            else:
+        active = settings.active_beat
+        chosen = range(len(settings.beats)) if self.whole_shot else range(active, active + 1)
+        if self.lock:
+            timing.lock(context.scene, settings.id_data, chosen)
+        else:
+            for index in chosen:
                 settings.beats[index].locked = False
 
 
@@ -92,7 +94,8 @@ class GAITSMITH_OT_bar_drag(Reporting, bpy.types.Operator):
                 return self._leave(context, "CANCELLED")
         elif event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"):
             settings = armature.gaitsmith
-            settings.beats.move(self._index, self._first_index)
+            if self._index != self._first_index:
+                settings.beats.move(self._index, self._first_index)
             settings.active_beat = self._first_index
             beats.rewrite_beat(settings.beats[self._first_index], self._beat)
             _bake(context, armature)
@@ -119,7 +122,10 @@ class GAITSMITH_OT_bar_drag(Reporting, bpy.types.Operator):
             del middles[self._first_index]
             if (index := sum(middle < frame for middle in middles)) == self._index:
                 return
-            settings.beats.move(self._index, index)
+            try:
+                settings.beats.move(self._index, index)
+            except TypeError:
+                raise from_library() from None
             settings.active_beat = self._index = index
         _bake(context, armature)
         problem = solving.problems.get(armature.session_uid)

@@ -3,9 +3,10 @@
 Beats, the trajectory stage and the planner write it. The other stages read it, and may warn.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ...math.interpolation import smoothstep
 from ...styles.profile import GaitProfile
 from ...styles.stride import Stride
 from ..environment.moving_base import MovingBase
+from .buffer import SampleBuffer
 from .footstep import Footstep
 from .goals import Goals, HandContact
 from .jump import JumpPlan
@@ -24,6 +26,7 @@ from .sitting import Sitting
 from .stride_layer import StrideLayer, WeightedLayers
 from .trajectory import Trajectory
 
+_Record = TypeVar("_Record")
 _LEAST_CROUCH_TIME = 0.2
 """Seconds. A straight knee bends fast for a small drop, so even a slight crouch needs this long."""
 
@@ -103,6 +106,15 @@ class Timeline:
         """All but those of the run-up to a start in stride."""
         return [step for step in self.footsteps if step.toe_off >= 0]
 
+    def copy(self) -> "Timeline":
+        """With lists and samples of its own. The records in them are shared."""
+        own = _with_own_lists(self)
+        own.goals, own.parameters = _with_own_lists(self.goals), _with_own_lists(self.parameters)
+        own.trajectory, samples = _with_own_lists(self.trajectory), self.trajectory.samples
+        values = samples.window(samples.start, samples.end).copy()
+        own.trajectory.samples = SampleBuffer(values, samples.start)
+        return own
+
     def mark(self) -> tuple[int, int]:
         """For `rollback`: the speed profile tries style and crouch beats, then undoes them."""
         return len(self.parameters.changes), len(self.crouches)
@@ -123,6 +135,12 @@ class Timeline:
     def warn(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
+
+
+def _with_own_lists(record: _Record) -> _Record:
+    own = copy.copy(record)
+    vars(own).update({name: [*it] for name, it in vars(record).items() if isinstance(it, list)})
+    return own
 
 
 class LateError(InputError):
