@@ -72,7 +72,7 @@ def last_frame_of(planners: Iterable[Planner], fixed: int | None, at_least: int 
 def solved_again(played: Played, earlier: Solved | None, at_least: int | None) -> Solved:
     """The motion of a character that is planned alone, solving only what an edit has changed."""
     planner = played.planner
-    kept = earlier and reuse(planner, earlier)
+    kept = reuse(planner, earlier) if earlier else None
     motion = motion_of(planner, last_frame_of([planner], None, at_least), kept)
     return Solved(planner, played.checkpoint, motion)
 
