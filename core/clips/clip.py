@@ -41,9 +41,7 @@ class Clip:
     direction: float | None = None
     """Degrees to the left, where it goes anywhere."""
     facts: Mapping[str, float] = field(default_factory=dict)
-    """Further figures for its description."""
-    aloft: bool = False
-    """Whether a foot that has no events is in the air."""
+    """Further figures for its description, in metres."""
 
     @staticmethod
     def along(pose: Pose, root: Floats, heading: Floats) -> "Clip":
@@ -56,7 +54,7 @@ class Clip:
             root=np.zeros_like(root),
             heading=np.zeros_like(heading),
         )
-        return Clip(still, (root - root[0]) @ back[0].T, heading - heading[0])
+        return Clip(still, root - root[0], heading)
 
     @property
     def frames(self) -> int:
@@ -77,23 +75,10 @@ class Clip:
             heading=headings,
         )
 
-    @property
-    def turns_on(self) -> bool:
-        """Whether it is a loop whose every cycle sets off in a new direction."""
-        return self.loop and abs(self.heading[-1]) > 1e-6
-
-    def contacts(self) -> Mask:
-        """(frames + 1, 2): whether each foot is down."""
-        frames, down = np.arange(self.frames + 1), np.empty((self.frames + 1, 2), bool)
-        for column, side in zip(down.T, SIDES, strict=True):
-            events = [event for event in self.events if event.side == side]
-            column[:] = events[0].kind == "foot_up" if events else not self.aloft
-            for event in events:
-                lands = event.kind == "footstep"
-                column[frames >= event.frame + (-1e-6 if lands else 0.01)] = lands
-        if self.loop:
-            down[-1] = down[0]
-        return down
+    def distance_to(self, other: "Clip") -> float:
+        """The furthest that a joint is from its place in another clip, as both begin."""
+        own, theirs = self.pose.positions(), other.pose.positions()
+        return max(float(np.linalg.norm(own[role][0] - theirs[role][0])) for role in own)
 
     def closed(self) -> "Clip":
         """A loop, with what little gap there was spread over the whole cycle."""
@@ -152,11 +137,11 @@ class Clip:
         places, wanted = own.positions(), target.positions()
         for side, by in by_side.items():
             ankles = blended(places[f"foot.{side}"], wanted[f"foot.{side}"], by)
-            reach(pose, side, ankles, (shares + by > 0) & (shares < 1))
+            _reach(pose, side, ankles, (shares + by > 0) & (shares < 1))
         return replace(self, pose=pose)
 
 
-def reach(pose: Pose, side: str, ankles: Floats, frames: Mask) -> None:
+def _reach(pose: Pose, side: str, ankles: Floats, frames: Mask) -> None:
     """Bend a leg to its ankle on some frames: blended rotations alone would let a foot slide."""
     body, (thigh, shin, foot) = pose.body, (f"{part}.{side}" for part in ("thigh", "shin", "foot"))
     movement = (ankles - pose.positions()[thigh])[frames] / body.leg

@@ -14,6 +14,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...math.filters import RATE
 from ...math.interpolation import smoothstep
+from ...styles.profile import GaitProfile
 from ...styles.stride import Stride
 from ..environment.moving_base import MovingBase
 from .buffer import SampleBuffer
@@ -54,8 +55,10 @@ class Timeline:
     """Whether every stop and turn is brisk, as an arrival frame cannot be met otherwise."""
     cadence_scale: float = 1.0
     """Multiplies the cadence, so that a looping clip's stride lasts a whole number of frames."""
-    strafe: tuple[float, float] | None = None
-    """Radians from the facing to the hips, and to the lines that the feet keep to, when moving."""
+    duty_offset: float = 0.0
+    """Adds to the duty, so that clips which are blended lift their feet together."""
+    profile_offset: GaitProfile | None = None
+    """Adds to the gait profile, so that those clips are equally uneven."""
     layer_of: Callable[[Stride], StrideLayer] | None = None
     """Gives what a style's recorded stride adds to the gait."""
     halt_on: Callable[[Any], Any] = lambda _plan: None

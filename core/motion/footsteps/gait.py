@@ -53,7 +53,7 @@ _STANDING_WIDTH = 0.2
 """The share by which people stand wider than they walk."""
 _NARROWEST_STAND = 0.7
 """The least `width_gain` at rest: feet that walk on one line cannot stand on it."""
-_CROUCH_WIDTH, _TURNING_WIDTH, _CROSSING_WIDTH = 0.025, 0.02, 0.085
+_CROUCH_WIDTH, _TURNING_WIDTH = 0.025, 0.02
 _CROUCH_TOE_OUT, _DOWNSTAIRS_TOE_OUT = 0.08, 0.2
 _BANKED_HEIGHT = 0.7
 """Metres: feet go this times the tangent of the bank to the outside of a curve."""
@@ -77,7 +77,6 @@ class _RootMotion:
     lasting: Floats
     """The speed, held for a moment: legs keep their rhythm into a brake and shorten their steps."""
     heading: Floats
-    lanes: Floats
     acceleration: Floats
     sideways: Floats
     """m/s across a held facing."""
@@ -95,11 +94,13 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     if (walking := GaitShape(profiles, 0 * ticks, 0 * ticks)).has("stagger"):
         reach = walking["stagger"] * np.minimum(params.variation, 1.0)
         travel = staggered(context, timeline, travel, ticks, reach)
-    root = _root_motion(travel, timeline.trajectory.samples.start - start, timeline.strafe)
+    root = _root_motion(travel, timeline.trajectory.samples.start - start)
     crouch = np.maximum(timeline.crouch(ticks), crouch_for_duck(smooth(travel.duck, 15), params))
     run, carriage = _running(params, root, travel.cruise)
     sprint = smoothstep(root.speed, *_SPRINT_SPEEDS)
     profiles += stride_profiles(timeline.strides(ticks), root.speed, root.climb)
+    if timeline.profile_offset:
+        profiles = [*profiles, (timeline.profile_offset, 1.0)]
     if seed:
         profiles = [*profiles, (personal_profile(seed), 1 + params.individuality)]
     shape = upper = GaitShape(profiles, run, sprint)
@@ -110,7 +111,7 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     cadence = _cadence(params, root, run, carriage, shape["cadence_gain"])
     cadence *= 1 + _CADENCE_DRIFT * drifts["cadence"]
     cadence = _on_terrain(cadence, root, run) * timeline.cadence_scale
-    duty = _duty(params, root, run, cadence) + shape["stance_offset"]
+    duty = _duty(params, root, run, cadence) + timeline.duty_offset + shape["stance_offset"]
     brisk = smoothstep(root.speed / params.walk_speed, *_CAREFUL_PACE)
     width = shape["width_gain"] + np.maximum(_NARROWEST_STAND - shape["width_gain"], 0) * (
         1 - brisk
@@ -118,13 +119,9 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     half_width = params.step_width / 2 * width * (1 + _STANDING_WIDTH * (1 - brisk))
     half_width += 0.5 * root.sideways / cadence + _CROUCH_WIDTH * crouch
     half_width += _TURNING_WIDTH * smooth(smoothstep(np.abs(root.turning), 0.5, 2.5), 12)
-    if timeline.strafe:
-        half_width += _CROSSING_WIDTH * np.sin(root.lanes - root.heading) ** 2
     bank = saturate(root.acceleration.real / GRAVITY, params.max_turn_lean * upper["bank_gain"])
     aside = SIGNS * half_width - _BANKED_HEIGHT * np.tan(bank) * smoothstep(root.speed, 0.3, 1.2)
     places = travel.place + phasor(root.heading) * (aside + 1j * params.ankle_back)
-    if timeline.strafe:
-        places += (phasor(root.lanes) - phasor(root.heading)) * aside
     toe_out = _CROUCH_TOE_OUT * crouch + _DOWNSTAIRS_TOE_OUT * clamp(-root.climb)
     yaws = root.heading + SIGNS * (np.radians(shape["toe_out"]) + toe_out)
     moves = (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0)
@@ -148,7 +145,6 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
         duty=duty,
         lead=duty * _lead(params, root, run, shape, float(context.limbs.ball.mean())),
         stance_heading=root.heading,
-        lane_heading=root.lanes,
         backward=root.backward,
         moving=np.append(moves > 1e-5, False),
         half_width=half_width,
@@ -158,16 +154,13 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     )
 
 
-def _root_motion(travel: TrajectoryWindow, first: int, strafe: tuple[float, float] | None) -> _RootMotion:
+def _root_motion(travel: TrajectoryWindow, first: int) -> _RootMotion:
     """`first` is the sample on which the trajectory begins, which may be before the window."""
     velocity = rate_of(travel.place)
     if first >= 0:
         velocity[: first + 1] = velocity[min(first + 1, len(velocity) - 1)]
     speed = np.abs(velocity)
-    heading = lanes = travel.heading + _swivel(travel, velocity, speed)
-    if strafe:
-        under_way = smooth(smoothstep(speed, 0.0, _SIDESTEP_SPEEDS[0]), 12)
-        heading, lanes = (travel.heading + angle * under_way for angle in strafe)
+    heading = travel.heading + _swivel(travel, velocity, speed)
     to_own = phasor(-heading)
     own, climb = velocity * to_own, smooth(travel.climb, 20)
     grade = smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05)
@@ -175,7 +168,6 @@ def _root_motion(travel: TrajectoryWindow, first: int, strafe: tuple[float, floa
         speed=speed,
         lasting=np.maximum(speed, 0.95 * smooth(padded(speed, 16, 0)[: len(speed)], 8)),
         heading=heading,
-        lanes=lanes,
         acceleration=smooth(rate_of(velocity), 8) * to_own,
         sideways=np.abs(own.real) * smooth(travel.aimed, 15),
         turning=rate_of(heading),
