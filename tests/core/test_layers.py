@@ -32,7 +32,8 @@ MAY_IMPORT = dict.fromkeys(STAGES, SHARED) | {
     "events": SHARED | {"props"},
     "props": SHARED,
     "cast": SHARED | {"trajectory", "beats", "planner"},
-    None: SHARED | {"planner", "cast", "events", "props", "strides"},
+    "incremental": {"beats", "planner"},
+    None: SHARED | {"planner", "incremental", "cast", "events", "props", "strides"},
 }
 """Within core/motion, by folder. None stands for everything outside it."""
 SOURCES = sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
