@@ -12,7 +12,6 @@ from .checks import check_beat, check_shot
 from .errors import InputError
 from .motion.events import events_between
 from .motion.planner import Planner, planned
-from .motion.trajectory.navigation import walker_for
 from .pose import Pose
 from .result import Event
 from .shot import Shot
@@ -213,4 +212,4 @@ class CastCharacter(Character):
         context = self._planner.context
         if isinstance(ground := context.stage.ground, TriangleMesh):
             reach = _READ_AHEAD * context.space.units
-            graph_of(ground, walker_for(context)).build_near(self._pose.root[0], reach, tiles)
+            graph_of(ground, self._planner.walker).build_near(self._pose.root[0], reach, tiles)

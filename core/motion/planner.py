@@ -23,6 +23,7 @@ from ..stage import Stage
 from ..styles import style_text
 from ..styles.record import StyleData
 from ..styles.stride import Stride
+from ..terrain.walker import Walker
 from .beats.doorways import halt_at_door
 from .beats.handler import BeatCall, Mode
 from .beats.rising import leave_seat
@@ -52,7 +53,7 @@ from .pose.solve import solve_pose
 from .strides.calibration import calibrated
 from .strides.curves import POINTS
 from .trajectory.controller import LiveController
-from .trajectory.navigation import ground_point
+from .trajectory.navigation import ground_point, walker_for
 
 FADE = 12
 """Ticks over which a new plan takes over from the old."""
@@ -155,6 +156,11 @@ class Planner:
         curves = sample_curves(self._curves, ticks)
         pose = solve_pose(self.context, self.timeline, curves, self.body)
         return pose, curves["planted"].T > 0.5
+
+    @property
+    def walker(self) -> Walker:
+        """Its size for pathfinding."""
+        return walker_for(self.context)
 
     def gait(self, start: int, end: int) -> Gait:
         """The gait that the trajectory calls for over some ticks."""
