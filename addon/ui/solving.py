@@ -57,7 +57,7 @@ def description(scene: bpy.types.Scene, armature: bpy.types.Object) -> str:
 
 
 def motion_digest(motion: Motion) -> str:
-    """Tells whether a later solve gave the same motion, whether it was whole or in part."""
+    """Tells whether a later solve gave the same motion, to four decimals."""
     pose = motion.pose
     props = b"".join(move.name.encode() + move.motion[-1].tobytes() for move in motion.props)
     rounded = (np.round(part, 4) + 0.0 for part in (pose.hips, pose.rotations[::4]))
