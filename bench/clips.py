@@ -38,8 +38,10 @@ def figures():
                 yield Figure(
                     f"Clip set to {suffix}, {name}", seconds, "s", at_most=limit, note=note
                 )
+        full = best_time(lambda: clips("mannequin", out, "--set", "full"), 1, before=clear_cache)
+        yield Figure("Full clip set to .glb, Mixamo rig", full, "s", at_most=MOST_SECONDS)
 
 
-def clips(model, out):
-    if run(["clips", str(model), "--out", str(out)]):
+def clips(model, out, *options):
+    if run(["clips", str(model), "--out", str(out), *options]):
         raise RuntimeError("The clip set could not be made.")

@@ -48,7 +48,7 @@ class Pose:
         """(frames, 3, 3) of one joint."""
         return self.rotations[:, self.body.roles.index(role)]
 
-    def during(self, frames: slice) -> "Pose":
+    def during(self, frames: slice | Ints) -> "Pose":
         """Some of the frames, without what clips add."""
         return Pose(self.body, *(getattr(self, name)[frames] for name in _OVER_FRAMES))
 

@@ -14,7 +14,7 @@ if __name__ == "__main__":
     blender = shutil.which("blender")
     if blender is None:
         sys.exit(
-            "Put Blender 4.2 or later on PATH; on Debian 12, scripts/debian-blender makes one."
+            "Put Blender 4.2 or later on PATH. On Debian 12, run scripts/debian-program blender."
         )
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BLENDER_USER_RESOURCES"] = folder

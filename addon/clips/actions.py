@@ -36,7 +36,12 @@ def edited_clips(armature: bpy.types.Object) -> list[str]:
 
 
 def write_clip(
-    armature: bpy.types.Object, name: str, clip: Clip, channels: Channels, notes: list[str]
+    armature: bpy.types.Object,
+    name: str,
+    clip: Clip,
+    channels: Channels,
+    notes: list[str],
+    cyclic: bool,
 ) -> bpy.types.Action:
     """Key a clip from frame 0, over its earlier action if it has one.
 
@@ -46,7 +51,7 @@ def write_clip(
     own = action_of(armature, name)
     if own and not own.asset_data:
         sign(own)  # The list points at it, so it is no copy, whatever its name.
-    curves = curves_for(channels, np.arange(clip.frames + 1.0), cyclic=clip.loop)
+    curves = curves_for(channels, np.arange(clip.frames + 1.0), cyclic=cyclic)
     title = own.name if own and not own.asset_data else name
     written = write_in_one_action(armature, curves, earlier, KIND, title, shared=own is None)
     action = written.action
@@ -55,7 +60,7 @@ def write_clip(
     sign(action)
     action.use_frame_range, action.frame_start, action.frame_end = True, 0, clip.frames
     travelling = {address for address in curves.keys if address[0].endswith("location")}
-    for curve in keys.fcurves(action) if clip.loop else ():
+    for curve in keys.fcurves(action) if cyclic else ():
         if (curve.data_path, curve.array_index) in travelling - curves.fixed:
             for cycles in (each for each in curve.modifiers if each.type == "CYCLES"):
                 # Each cycle goes on from where the last one ended.

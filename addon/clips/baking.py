@@ -1,16 +1,21 @@
 """Bakes a clip set for an armature, to actions or a file. The sidebar and the command use it."""
 
+import json
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import bpy
+import numpy as np
 
 from ...core.arrays import Floats
 from ...core.clips.clip import Clip
-from ...core.clips.description import describe, description_path
+from ...core.clips.description import database_path, describe, description_path
 from ...core.clips.generation import make_clips
+from ...core.clips.matching import database
+from ...core.clips.players import player_files
 from ...core.clips.spec import ClipSet
 from ...core.engines import GENERIC
 from ...core.jobs.saving import Outputs
@@ -61,13 +66,21 @@ def write_actions(
             progress("Posing", done, len(solved.clips))
             channels[name] = evaluator.channels(clip, solved.spec.root_motion)
     notes = [] if notes is None else notes
+    # Blender repeats curves one by one, so a cycle cannot set off in a new direction.
+    turning = {n for n, clip in solved.clips.items() if clip.turns_on and solved.spec.root_motion}
     return {
-        n: write_clip(armature, n, clip, channels[n], notes) for n, clip in solved.clips.items()
+        n: write_clip(armature, n, clip, channels[n], notes, clip.loop and n not in turning)
+        for n, clip in solved.clips.items()
     }
 
 
 def write_export(
-    solved: SolvedClips, path: Path, engine: str, outputs: Outputs, progress: Progress
+    solved: SolvedClips,
+    path: Path,
+    engine: str,
+    outputs: Outputs,
+    progress: Progress,
+    player: bool = False,
 ) -> tuple[str, ...]:
     """A .glb or .fbx file and its description. Returns the export's own warnings."""
     spec, names = solved.spec, list(solved.clips)
@@ -84,7 +97,11 @@ def write_export(
             outputs.named(path), solved.scene, solved.character, solved.clips, posed,
             engine=engine, fps=spec.fps, root_motion=spec.root_motion,
         )  # fmt: skip
-    write_description(solved, path, outputs, engine, root)
+    description = write_description(solved, path, outputs, engine, root)
+    if player:
+        files = player_files(path, outputs.named(path).read_bytes(), description)
+        for file, code in files.items():
+            outputs.beside(file).write_text(code, "utf-8", newline="\n")
     text = rpt_("The file has the clips as solved, without your edits to the action '{name}'.")
     return (*warnings, *(text.format(name=name) for name in edited_clips(solved.character[0])))
 
@@ -95,8 +112,13 @@ def write_description(
     outputs: Outputs,
     engine: str = GENERIC,
     root: str | None = None,
-) -> None:
-    """Beside the set's file."""
-    metres = metres_per_unit(solved.scene)
-    text = describe(solved.spec, solved.clips, metres, engine, root)
-    outputs.beside(description_path(path)).write_text(text, "utf-8", newline="\n")
+) -> dict[str, Any]:
+    """Beside the set's file, with the features of any takes for motion matching."""
+    spec, metres = solved.spec, metres_per_unit(solved.scene)
+    description = describe(spec, solved.clips, metres, engine, root)
+    text = json.dumps(description, indent=1, ensure_ascii=False)
+    outputs.beside(description_path(path)).write_text(f"{text}\n", "utf-8", newline="\n")
+    if takes := {name: solved.clips[name] for name in spec.takes(solved.clips)}:
+        with outputs.beside(database_path(path)).open("wb") as file:
+            np.savez_compressed(file, **database(takes, spec.fps, metres))
+    return description

@@ -16,6 +16,7 @@ from ..keys.actions import SLOTTED
 from ..keys.overwritten import get_value, set_value
 from ..rigs.bones import matrices, read_armature
 from ..rigs.evaluation import exact_channels
+from ..rigs.kinematics import is_plain, posed_bones
 from ..rigs.scratch import scratch_copy
 
 
@@ -50,16 +51,24 @@ class ClipEvaluator:
         """(frames, bones, 4, 4) as the clip plays in place at the origin, in scene units."""
         at_origin = replace(self._rig, origin=np.zeros(3), yaw=0.0)
         channels = exact_channels(self._armature, at_origin, clip.pose)
-        channels, posed = self._with_chains(channels, clip), []
+        posed = self._posed(self._with_chains(channels, clip))
+        if clip.loop:
+            posed[-1] = posed[0]
+        model = np.eye(4)
+        model[:3, :3] = self._read.space.axes * self._read.space.scale
+        return np.asarray(model @ posed)
+
+    def _posed(self, channels: Channels) -> Floats:
+        if is_plain(self._armature):
+            return posed_bones(self._armature, self._read, channels)
+        posed = []
         # A change of frame costs a control rig half as much as setting its pose does.
         with _playing(self._copy, channels):
             copy, stage = self._evaluated(), self._copy.users_scene[0]
-            for frame in range(clip.frames + 1 - clip.loop):
+            for frame in range(channels.values.shape[1]):
                 stage.frame_set(frame)
                 posed.append(matrices(copy.pose.bones, "matrix")[self._read.order])
-        model = np.eye(4)
-        model[:3, :3] = self._read.space.axes * self._read.space.scale
-        return np.asarray(model @ np.array(posed + posed[: clip.loop]))
+        return np.array(posed)
 
     def _with_chains(self, channels: Channels, clip: Clip) -> Channels:
         """Hair and skirt bones feel the travel, whether or not the clip keeps it."""

@@ -8,15 +8,15 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ...core.clips.description import description_path
-from ...core.clips.reading import DEFAULT_SET, chosen
+from ...core.clips.files import files_of
+from ...core.clips.reading import chosen
 from ...core.jobs.saving import replacing, writing
 from .. import keys
 from ..ui.operators.base import OnArmature, armature_in
 from ..ui.operators.outputs import CLIP_SET, saving, typed_path
 from ..ui.translations import rpt_
 from .baking import Progress, solve_set, write_actions, write_export
-from .settings import at_scene_rate, check_version, described, settings_of
+from .settings import at_scene_rate, built_in, check_version, described, settings_of
 
 
 @contextmanager
@@ -72,10 +72,12 @@ class GAITSMITH_OT_clips_export(OnArmature, ExportHelper, bpy.types.Operator):
         armature = armature_in(context)
         path, clips = typed_path(self.filepath, (".glb", ".fbx"), self.format), described(armature)
         engine = armature.gaitsmith_clips.engine
-        with saving([path, description_path(path)]), _cursor(context) as progress:
+        player = armature.gaitsmith_clips.player and path.suffix.casefold() == ".glb"
+        files = files_of(path, clips, list(clips.clips), engine if player else None)
+        with saving(files), _cursor(context) as progress:
             solved = solve_set(context.scene, armature, clips, None)
             with writing() as outputs:
-                warnings = write_export(solved, path, engine, outputs, progress)
+                warnings = write_export(solved, path, engine, outputs, progress, player)
         self.warn((*solved.warnings, *warnings))
         self.report({"INFO"}, rpt_("Saved {path}").format(path=path))
 
@@ -94,7 +96,7 @@ class GAITSMITH_OT_clips_copy_set(OnArmature, ExportHelper, bpy.types.Operator):
         armature = armature_in(context)
         check_version(armature)
         with saving([path], CLIP_SET), replacing(path) as temporary:
-            temporary.write_bytes(DEFAULT_SET.read_bytes())
+            temporary.write_bytes(built_in(armature).read_bytes())
         settings_of(armature).set_file = str(path)
 
 

@@ -14,7 +14,7 @@ from ..ui.panels.widgets import (
     side_by_side,
 )
 from ..ui.translations import iface_
-from .settings import GAITS, listed
+from .settings import CONTROLLER, GAITS, listed
 
 _MOST_PROBLEMS = 4
 
@@ -28,6 +28,8 @@ class GAITSMITH_PT_clips(ArmatureSection, bpy.types.Panel):
         settings, row = armature.gaitsmith_clips, layout.row(align=True)
         row.prop(settings, "set_file", text="", placeholder=iface_("Built-in set"), translate=False)
         button(row, "clips_copy_set", icon="DUPLICATE")
+        if not settings.set_file.strip():
+            labelled(layout, settings, "built_in").prop(settings, "built_in", text="")
         try:
             clips = listed(armature)
         except InputError as error:
@@ -39,9 +41,14 @@ class GAITSMITH_PT_clips(ArmatureSection, bpy.types.Panel):
         column = layout.column(align=True)
         for gait in (gait for gait in GAITS if gait in clips.gaits):
             number(column, settings, gait, "m/s")
+        labelled(layout, settings, "responsiveness").prop(settings, "responsiveness", text="")
+        column = layout.column(align=True)
+        for name, unit in CONTROLLER.items():
+            number(column, settings, name, unit)
         if clips.root_motion:
             flag(layout, settings, "in_place")
         labelled(layout, settings, "engine").prop(settings, "engine", text="")
+        flag(layout, settings, "player")
         column = side_by_side(layout, ["Export glTF", "Export FBX"])
         button(column, "clips_export", text="Export glTF", icon="EXPORT", format=".glb")
         button(column, "clips_export", text="Export FBX", icon="EXPORT", format=".fbx")

@@ -17,7 +17,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...core.clips.reading import DEFAULT_SET, SET_SUFFIXES, read_set, with_speeds
+from ...core.clips.reading import BUILT_IN, SET_SUFFIXES, read_set, with_speeds
 from ...core.clips.spec import FPS, SPEEDS, VERSION, ClipSet
 from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
@@ -29,9 +29,22 @@ from ..ui.translations import rpt_
 
 GAITS = ("walk", "run", "crouch")
 """Those whose speed the panel sets. A set file gives the speed of any other."""
+CONTROLLER = {"acceleration": "m/s²", "braking": "m/s²", "jump_height": "m"}
+"""The figures of a game's controller, with their units."""
 _SHARED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 _RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 _ENGINES = [(name, engine.label, "") for name, engine in ENGINES.items()]
+
+_SETS = [
+    ("locomotion", "Locomotion", "Walks, runs, starts, stops, turns, a jump and stairs"),
+    ("full", "Full", "Also arcs, pivots, slopes, a sprint, falls, sitting and more"),
+    ("matching", "Motion Matching", "Long takes, with their trajectories, contacts and phase"),
+]
+_RESPONSES = [
+    ("set", "From Set", "As the set has it"),
+    ("natural", "Natural", "Starts, stops, turns and jumps take as long as a person's"),
+    ("responsive", "Responsive", "Starts, stops, turns and jumps answer a player at once"),
+]
 
 
 def _stamp(settings: Any, _context: bpy.types.Context) -> None:
@@ -48,6 +61,20 @@ def _speed(name: str, default: float) -> Any:
 def _use_speed() -> Any:
     return BoolProperty(
         name="Exact Speed", description="Use this speed, and not that of the set or the style",
+        update=_stamp, **_SHARED,
+    )  # fmt: skip
+
+
+def _figure(name: str, description: str, default: float, least: float) -> Any:
+    return FloatProperty(
+        name=name, description=description, default=default, min=least, max=100,
+        soft_max=5 * default, update=_stamp, **_SHARED,
+    )  # fmt: skip
+
+
+def _use_figure() -> Any:
+    return BoolProperty(
+        name="Match Controller", description="Use this figure of the game's controller",
         update=_stamp, **_SHARED,
     )  # fmt: skip
 
@@ -70,6 +97,25 @@ class GAITSMITH_PG_clips(bpy.types.PropertyGroup):
     run: _speed("Running", 3.0)
     use_crouch: _use_speed()
     crouch: _speed("Crouching", 0.8)
+    built_in: EnumProperty(
+        name="Set", description="The built-in set, where there is no file", items=_SETS,
+        update=_stamp, **_SHARED,
+    )  # fmt: skip
+    responsiveness: EnumProperty(
+        name="Response", description="How soon the character answers its player",
+        items=_RESPONSES, update=_stamp, **_SHARED,
+    )  # fmt: skip
+    use_acceleration: _use_figure()
+    acceleration: _figure("Acceleration", "Of starts, in metres a second squared", 6.0, 0.2)
+    use_braking: _use_figure()
+    braking: _figure("Braking", "Of stops, in metres a second squared", 8.0, 0.2)
+    use_jump_height: _use_figure()
+    jump_height: _figure("Jump Height", "Metres that the hips rise above standing", 0.5, 0.01)
+    player: BoolProperty(
+        name="With Player", update=_stamp,
+        description="With a glTF file, also write a Godot scene or a web page that plays it",
+        **_SHARED,
+    )  # fmt: skip
     in_place: BoolProperty(
         name="In Place", description="Keep the root still, for a game that moves the character",
         update=_stamp, **_SHARED,
@@ -100,7 +146,12 @@ def set_path(armature: bpy.types.Object) -> Path:
     """The file of its set."""
     typed_path = armature.gaitsmith_clips.set_file.strip()
     path = Path(bpy.path.abspath(typed_path, library=armature.library)).absolute()
-    return existing(path, SET_SUFFIXES) if typed_path else DEFAULT_SET
+    return existing(path, SET_SUFFIXES) if typed_path else built_in(armature)
+
+
+def built_in(armature: bpy.types.Object) -> Path:
+    """The file of the built-in set that it has chosen."""
+    return BUILT_IN[armature.gaitsmith_clips.built_in]
 
 
 def listed(armature: bpy.types.Object) -> ClipSet:
@@ -128,7 +179,11 @@ def described(armature: bpy.types.Object) -> ClipSet:
     ticked = [gait for gait in GAITS if gait in clips.gaits and getattr(settings, f"use_{gait}")]
     clips = with_speeds(clips, [(gait, typed(getattr(settings, gait))) for gait in ticked])
     clips = replace(clips, root_motion=clips.root_motion and not settings.in_place)
-    return in_own_style(clips, armature)
+    given = [name for name in CONTROLLER if getattr(settings, f"use_{name}")]
+    changes: dict[str, Any] = {name: typed(getattr(settings, name)) for name in given}
+    if settings.responsiveness != "set":
+        changes["responsiveness"] = settings.responsiveness
+    return in_own_style(replace(clips, **changes), armature)
 
 
 def in_own_style(clips: ClipSet, armature: bpy.types.Object) -> ClipSet:

@@ -7,8 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...core.clips.description import description_path
-from ...core.clips.reading import DEFAULT_SET, SET_SUFFIXES, chosen, read_fps, read_set, with_speeds
+from ...core.clips.files import files_of
+from ...core.clips.reading import (
+    BUILT_IN,
+    CONTROLLER,
+    DEFAULT_SET,
+    SET_SUFFIXES,
+    chosen,
+    read_fps,
+    read_set,
+    with_speeds,
+)
 from ...core.clips.spec import ClipSet
 from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
@@ -27,9 +36,13 @@ MANNEQUIN = "mannequin"
 
 
 class _PrintSet(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        say(DEFAULT_SET.read_text(encoding="utf-8").rstrip())
+    def __call__(self, parser: argparse.ArgumentParser, *given: Any, **_: Any) -> None:
+        say(BUILT_IN.get(given[1], DEFAULT_SET).read_text(encoding="utf-8").rstrip())
         parser.exit()
+
+
+def _set_path(typed: str) -> Path:
+    return BUILT_IN.get(typed.casefold()) or typed_path(typed)
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -43,10 +56,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--in-place", action="store_true", help="keep the root still")
     add("--fps", help="frames a second; by default the set's")
     add("--only", metavar="CLIP", action="append", default=[], help="such as idle,walk_*")
-    add(
-        "--set", metavar="FILE", type=typed_path, default=DEFAULT_SET, help="a clip set of your own"
-    )
-    add("--print-set", action=_PrintSet, nargs=0, help="print the built-in set, to copy and edit")
+    sets = ", ".join(BUILT_IN)
+    add("--set", type=_set_path, default=DEFAULT_SET, help=f"{sets}, or a set file of your own")
+    add("--print-set", action=_PrintSet, nargs="?", choices=BUILT_IN, help="print one, to edit")
+    add("--responsiveness", metavar="HOW", help="natural or responsive")
+    add("--acceleration", metavar="M/S2", help="of the game's controller, for starts")
+    add("--braking", metavar="M/S2", help="of the game's controller, for stops")
+    add("--jump-height", metavar="METRES", help="of the game's controller")
+    add("--player", action="store_true", help="also write a Godot scene or a page that plays it")
     add("--armature", metavar="NAME", help="which armature, where the model has several")
     add("--mapping", metavar="FILE", type=typed_path, help="a saved mapping of its bones")
     add("--verbose", action="store_true", help="show what Blender prints")
@@ -58,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
     with working(options.verbose) as progress:
         start_blender()
         warnings = _run(options, model, clips, names, progress)
-    outputs = [options.out, description_path(options.out)]
+    outputs = options.outputs
     remove_partials(outputs)
     warnings += tuple(name_warnings(outputs, Path.cwd()))
     tell(*(f"warning: {warning}" for warning in warnings))
@@ -84,7 +101,15 @@ def _checked(options: argparse.Namespace) -> tuple[Path | None, ClipSet, list[st
     options.engine = read("--engine", choice(ENGINES), options.engine)
     options.roles = options.mapping and attempt("", lambda: load_mapping(options.mapping))
     preset = read("--preset", read_style, options.preset)
-    fps = read("--fps", lambda text, at: read_fps(_number(text), at), options.fps)
+    fps = read("--fps", _typed(read_fps), options.fps)
+    controller = {
+        key: read(
+            f"--{key}".replace("_", "-"),
+            reader if key == "responsiveness" else _typed(reader),
+            getattr(options, key),
+        )
+        for key, reader in CONTROLLER.items()
+    }
     speeds = [read("--speed", _speed, text) for text in _items(options.speed)]
     clips, names = attempt("", lambda: read_set(existing(options.set, SET_SUFFIXES))), []
     inputs = [model, options.set, options.mapping]
@@ -94,8 +119,13 @@ def _checked(options: argparse.Namespace) -> tuple[Path | None, ClipSet, list[st
         style = replace(clips.style, preset=preset or clips.style.preset)
         root_motion = clips.root_motion and not options.in_place
         clips = replace(clips, style=style, fps=fps or clips.fps, root_motion=root_motion)
+        clips = replace(clips, **{key: value for key, value in controller.items() if value})
         inputs += map(Path, style_files(style))
-    outputs = [options.out, description_path(options.out)]
+        player = options.engine if options.player else None
+        options.outputs = attempt(
+            "", lambda: files_of(options.out, clips, names or [*clips.clips], player)
+        )
+    outputs = getattr(options, "outputs", None) or [options.out]
     place.report(*output_problems(outputs, filter(None, inputs)))
     place.raise_problems()
     return model, clips, names
@@ -111,6 +141,10 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         raise InputError(f"{shown(text)} is no number. Write one like 1.5, with no unit.") from None
+
+
+def _typed(reader: Reader) -> Reader:
+    return lambda text, place: reader(_number(text), place)
 
 
 def _speed(text: str, _: Place) -> tuple[str, float]:
@@ -152,7 +186,7 @@ def _run(
     with writing() as outputs:
         if options.out.suffix.casefold() != ".blend":
             return solved.warnings + write_export(
-                solved, options.out, options.engine, outputs, progress
+                solved, options.out, options.engine, outputs, progress, options.player
             )
         scene.render.fps, scene.render.fps_base = round(clips.fps), round(clips.fps) / clips.fps
         notes: list[str] = []

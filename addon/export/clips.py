@@ -1,6 +1,7 @@
 """Writes one character with a set of clips."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -8,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.clips.clip import Clip
+from ...core.clips.curves import curves_of
 from ...core.engines import ENGINES
 from ...core.rig import Rig
 from ...models.units import metres_per_unit
@@ -43,6 +45,7 @@ def export_clips(
             root = clip.root * target.unit_scale
             travel = travel_of(root * root_motion, clip.heading * root_motion)
             title = target.engine.clip_name(name, clip.loop)
-            takes.append(take_of(title, exported.skeleton, bones.pop(name), travel, target.up))
+            take = take_of(title, exported.skeleton, bones.pop(name), travel, target.up)
+            takes.append(replace(take, curves=curves_of(clip, fps, target.unit_scale)))
         write_file(temp, target, {exported: takes}, scenery_moves=False)
     return exported.skeleton.names[0], exported.warnings

@@ -38,7 +38,13 @@ class FbxFile:
             # Blender's own figure has been through single precision.
             settings.ensure(b"P", "S", name).values[-1] = round(100.0 * unit, 9)
 
-    def animate(self, name: str, cast: Mapping[str, Sequence[Track]], fps: float) -> None:
+    def animate(
+        self,
+        name: str,
+        cast: Mapping[str, Sequence[Track]],
+        fps: float,
+        curves: Mapping[str, Floats],
+    ) -> None:
         """Add a take, from tracks by armature. The first also gets the scenery's motion."""
         tops = {_name(node): key for key, node in self._by_id.items() if node.name == b"Model"}
         last = max(track.frames[-1] for tracks in cast.values() for track in tracks)
@@ -50,6 +56,14 @@ class FbxFile:
             for track in tracks:
                 times = start + np.rint(track.frames / fps * _SECOND).astype(np.int64)
                 self._add_track(layer, bones[track.bone], times, track)
+            for key, values in curves.items():
+                # Unreal and Unity make curves of the animated properties of the root bone.
+                root, title = bones[tracks[0].bone], key.encode()
+                properties = self._by_id[root].ensure(b"Properties70")
+                if not properties.find(b"P", title):
+                    properties.add(b"P", "SSSSD", title, b"Number", b"", b"A+U", 0.0)
+                times = start + np.rint(np.arange(len(values)) / fps * _SECOND).astype(np.int64)
+                self._add_curves(layer, root, (title, title), times, {b"d|" + title: values})
 
     def save(self, names: Mapping[str, str]) -> None:
         """Write the file again, with some things renamed."""
@@ -96,18 +110,26 @@ class FbxFile:
 
     def _add_track(self, layer: int, bone: int, times: Floats, track: Track) -> None:
         if track.is_turn:
-            short, driven, values = (
-                b"R",
-                b"Lcl Rotation",
-                np.degrees(to_eulers(track.values, "XYZ")),
-            )
+            names, values = (b"R", b"Lcl Rotation"), np.degrees(to_eulers(track.values, "XYZ"))
         else:
-            short, driven, values = b"T", b"Lcl Translation", track.values / self._unit
-        node = self._add(b"AnimationCurveNode", short, b"AnimCurveNode")
+            names, values = (b"T", b"Lcl Translation"), track.values / self._unit
+        axes = dict(zip((b"d|X", b"d|Y", b"d|Z"), values.T, strict=True))
+        self._add_curves(layer, bone, names, times, axes)
+
+    def _add_curves(
+        self,
+        layer: int,
+        bone: int,
+        names: tuple[bytes, bytes],
+        times: Floats,
+        axes: Mapping[bytes, Floats],
+    ) -> None:
+        """`names` are those of the curves' node, and of the property that it drives."""
+        node = self._add(b"AnimationCurveNode", names[0], b"AnimCurveNode")
         properties = node.add(b"Properties70")
         self._links.add(b"C", "SLL", b"OO", node.values[0], layer)
-        self._links.add(b"C", "SLLS", b"OP", node.values[0], bone, driven)
-        for axis, keys in zip((b"d|X", b"d|Y", b"d|Z"), values.T, strict=True):
+        self._links.add(b"C", "SLLS", b"OP", node.values[0], bone, names[1])
+        for axis, keys in axes.items():
             properties.add(b"P", "SSSSD", axis, b"Number", b"", b"A", float(keys[0]))
             curve = self._add(b"AnimationCurve", b"", b"AnimCurve")
             curve.add(b"Default", "D", float(keys[0]))

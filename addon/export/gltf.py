@@ -36,9 +36,17 @@ class GlbFile:
             scene["nodes"] = [*(n for n in scene["nodes"] if n not in scenery), len(self._nodes)]
             self._nodes.append({"name": "Metres", "scale": [metres] * 3, "children": scenery})
 
-    def animate(self, name: str, cast: Mapping[str, Sequence[Track]], fps: float) -> None:
+    def animate(
+        self,
+        name: str,
+        cast: Mapping[str, Sequence[Track]],
+        fps: float,
+        curves: Mapping[str, Floats],
+    ) -> None:
         """Add an animation, from tracks by armature. The first also gets the scenery's motion."""
         animation: dict[str, Any] = {"name": name, "channels": [], "samplers": []}
+        if curves:
+            animation["extras"] = {key: values.round(4).tolist() for key, values in curves.items()}
         ours: set[int] = set()
         for armature, tracks in cast.items():
             top = next(n for n, node in enumerate(self._nodes) if node.get("name") == armature)

@@ -1,7 +1,7 @@
 """Animations of a game skeleton, as both formats hold them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,8 @@ class Take:
     """(bones, frames, 3)"""
     turns: Floats
     """(bones, frames, 4) quaternions, w first."""
+    curves: Mapping[str, Floats] = field(default_factory=dict)
+    """(frames,) values by name, for the engine's animation graph."""
 
 
 class Track(NamedTuple):

@@ -32,8 +32,9 @@ def write_file(
     for exported, own in takes.items():
         for take, tracks in zip(own, tracks_of(exported.skeleton, own), strict=True):
             together.setdefault(take.name, {})[exported.armature.name] = tracks
+    curves = {take.name: take.curves for own in takes.values() for take in own}
     for name, cast in together.items():
-        file.animate(name, cast, fps)
+        file.animate(name, cast, fps, curves[name])
     file.save(temp.real_names)
 
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask, Point
-from ..body import SIDES
+from ..body import SIDES, Body
 from ..math.interpolation import smoothstep
-from ..math.rotations import about
-from ..math.two_bone_ik import two_bone_ik
+from ..math.rotations import about, orthonormal
+from ..math.two_bone_ik import STRAIGHTEST_SWING, span_at, two_bone_ik
 from ..math.vectors import Z
 from ..pose import Pose
 
@@ -41,7 +41,9 @@ class Clip:
     direction: float | None = None
     """Degrees to the left, where it goes anywhere."""
     facts: Mapping[str, float] = field(default_factory=dict)
-    """Further figures for its description, in metres."""
+    """Further figures for its description."""
+    aloft: bool = False
+    """Whether a foot that has no events is in the air."""
 
     @staticmethod
     def along(pose: Pose, root: Floats, heading: Floats) -> "Clip":
@@ -54,7 +56,7 @@ class Clip:
             root=np.zeros_like(root),
             heading=np.zeros_like(heading),
         )
-        return Clip(still, root - root[0], heading)
+        return Clip(still, (root - root[0]) @ back[0].T, heading - heading[0])
 
     @property
     def frames(self) -> int:
@@ -75,10 +77,23 @@ class Clip:
             heading=headings,
         )
 
-    def distance_to(self, other: "Clip") -> float:
-        """The furthest that a joint is from its place in another clip, as both begin."""
-        own, theirs = self.pose.positions(), other.pose.positions()
-        return max(float(np.linalg.norm(own[role][0] - theirs[role][0])) for role in own)
+    @property
+    def turns_on(self) -> bool:
+        """Whether it is a loop whose every cycle sets off in a new direction."""
+        return self.loop and abs(self.heading[-1]) > 1e-6
+
+    def contacts(self) -> Mask:
+        """(frames + 1, 2): whether each foot is down."""
+        frames, down = np.arange(self.frames + 1), np.empty((self.frames + 1, 2), bool)
+        for column, side in zip(down.T, SIDES, strict=True):
+            events = [event for event in self.events if event.side == side]
+            column[:] = events[0].kind == "foot_up" if events else not self.aloft
+            for event in events:
+                lands = event.kind == "footstep"
+                column[frames >= event.frame + (-1e-6 if lands else 0.01)] = lands
+        if self.loop:
+            down[-1] = down[0]
+        return down
 
     def closed(self) -> "Clip":
         """A loop, with what little gap there was spread over the whole cycle."""
@@ -86,66 +101,93 @@ class Clip:
         return replace(self._blended(-1, self.pose, shares, [shares, shares]), loop=True)
 
     def starting_as(self, other: "Clip", frames: float) -> "Clip":
-        """Begin in another clip's first pose, and leave it over some frames.
-
-        A foot that begins in the air makes its change before it lands.
-        """
-        firsts = (
-            next((event for event in self.events if event.side == side), None) for side in SIDES
-        )
-        aloft = (c.frame if c and c.kind == "footstep" and c.frame >= 1 else frames for c in firsts)
-        feet = [self._fade(min(span, frames))[::-1] for span in aloft]
+        """Begin in another clip's first pose. Each foot makes its change in its first swing."""
+        feet = []
+        for swings in map(self._swings, SIDES):
+            lift, landing = swings[0] if swings else (0, frames)
+            span = lift, landing if lift else min(landing, frames)
+            feet.append(1 - smoothstep(np.arange(self.frames + 1), span[0], max(span[1], lift + 1)))
         return self._blended(0, other.pose, self._fade(frames)[::-1], feet)
 
     def ending_as(self, other: "Clip", frames: float) -> "Clip":
         """End in another clip's first pose. Each foot makes its change in its last swing."""
         feet = []
-        for side in SIDES:
-            events = [event for event in self.events if event.side == side]
-            if events and events[-1].kind == "foot_up":
-                feet.append(self._fade(min(self.frames - events[-1].frame, frames)))
-            elif len(events) > 1:
-                lift, landing = (event.frame for event in events[-2:])
-                feet.append(smoothstep(np.arange(self.frames + 1), lift, landing))
-            else:
-                feet.append(self._fade(frames))
+        for swings in map(self._swings, SIDES):
+            lift, landing = swings[-1] if swings else (0, self.frames)
+            lift = lift if landing < self.frames else max(lift, landing - frames)
+            feet.append(smoothstep(np.arange(self.frames + 1), min(lift, landing - 1), landing))
         return self._blended(-1, other.pose, self._fade(frames), feet)
+
+    def _swings(self, side: str) -> list[tuple[float, float]]:
+        """The frames on which a foot lifts and lands, as far as those lie in the clip."""
+        events = [event for event in self.events if event.side == side]
+        ends = [0.0] * bool(events and events[0].kind == "footstep") + [it.frame for it in events]
+        swings = zip(ends[::2], [*ends[1::2], self.frames], strict=False)
+        return [(lift, landing) for lift, landing in swings if landing - lift >= 0.5]
 
     def _fade(self, frames: float) -> Floats:
         span = min(max(frames, 1), self.frames)
         return np.asarray(smoothstep(np.arange(self.frames + 1), self.frames - span, self.frames))
 
     def _blended(self, frame: int, target: Pose, shares: Floats, feet: list[Floats]) -> "Clip":
-        """Add shares of the difference between one frame and the first of `target`."""
+        """Add shares of the difference between one frame and the first of `target`.
+
+        The balls of the feet have shares of their own, and keep their offsets as the root turns.
+        """
 
         def blended(own: Floats, wanted: Floats, by: Floats = shares) -> Floats:
             return np.asarray(own + np.multiply.outer(by, wanted[0] - own[frame]))
 
         own, by_side = self.pose, dict(zip(SIDES, feet, strict=True))
-        by_role = {f"{part}.{side}": by_side[side] for part in ("foot", "toe") for side in SIDES}
+        by_role = {
+            f"{part}.{side}": np.minimum(by_side[side], shares**2)
+            for part in ("foot", "toe")
+            for side in SIDES
+        }
         turns = [
             blended(own.rotation(role), target.rotation(role), by_role.get(role, shares))
             for role in own.body.roles
         ]
-        left, _, right = np.linalg.svd(np.stack(turns, axis=1))
         pose = replace(
             own,
             hips=blended(own.hips, target.hips),
-            rotations=left @ right,
+            rotations=orthonormal(np.stack(turns, axis=1)),
             finger_curl=blended(own.finger_curl, target.finger_curl),
         )
         places, wanted = own.positions(), target.positions()
+        turned = about(Z, self.heading[frame] - self.heading)
+        ankles = {}
         for side, by in by_side.items():
-            ankles = blended(places[f"foot.{side}"], wanted[f"foot.{side}"], by)
-            _reach(pose, side, ankles, (shares + by > 0) & (shares < 1))
-        return replace(self, pose=pose)
+            foot, instep = f"foot.{side}", instep_of(own.body, side)
+            balls = places[foot] + own.rotation(foot) @ instep
+            offset = wanted[foot][0] + target.rotation(foot)[0] @ instep - balls[frame]
+            ankles[side] = balls + by[:, None] * (turned @ offset) - pose.rotation(foot) @ instep
+        changed = np.max([shares, *feet], axis=0) > 0
+        return replace(self, pose=with_ankles(pose, ankles, changed & (shares < 1)))
 
 
-def _reach(pose: Pose, side: str, ankles: Floats, frames: Mask) -> None:
-    """Bend a leg to its ankle on some frames: blended rotations alone would let a foot slide."""
-    body, (thigh, shin, foot) = pose.body, (f"{part}.{side}" for part in ("thigh", "shin", "foot"))
-    movement = (ankles - pose.positions()[thigh])[frames] / body.leg
-    lengths = body.length(thigh, shin) / body.leg, body.length(shin, foot) / body.leg
-    turns = two_bone_ik(movement, pose.rotation(thigh)[frames, :, 0], lengths, 1)
-    for role, turn in zip((thigh, shin), turns, strict=True):
-        pose.rotation(role)[frames] = turn
+def instep_of(body: Body, side: str) -> Floats:
+    """From the ankle to where the foot rolls off."""
+    ankle = body.joints[f"foot.{side}"]
+    return np.asarray(body.joints.get(f"toe.{side}", [ankle[0], ankle[1] - body.ball, 0]) - ankle)
+
+
+def with_ankles(pose: Pose, ankles: Mapping[str, Floats], frames: Mask | bool = True) -> Pose:
+    """With the legs bent to (frames, 3) ankles by side, and the hips low enough for that."""
+    body, at = pose.body, pose.positions()
+    pose = replace(pose, hips=pose.hips.copy(), rotations=pose.rotations.copy())
+    rows = np.broadcast_to(frames, len(pose.hips))
+    reaches = np.array([ankles[side] - at[f"thigh.{side}"] for side in SIDES])[:, rows]
+    bones = np.array([
+        (body.length(f"thigh.{side}", f"shin.{side}"), body.length(f"shin.{side}", f"foot.{side}"))
+        for side in SIDES
+    ])  # fmt: skip
+    longest = span_at(bones[:, :1], bones[:, 1:], STRAIGHTEST_SWING)
+    deepest = np.sqrt(np.maximum(longest**2 - (reaches[..., :2] ** 2).sum(axis=-1), longest**2 / 4))
+    drop = np.maximum(-reaches[..., 2] - deepest, 0).max(axis=0)
+    pose.hips[rows, 2] -= drop
+    reaches[..., 2] += drop
+    for side, reach, lengths in zip(SIDES, reaches / body.leg, bones / body.leg, strict=True):
+        thigh, shin = (pose.rotation(f"{part}.{side}") for part in ("thigh", "shin"))
+        thigh[rows], shin[rows] = two_bone_ik(reach, thigh[rows, :, 0], tuple(lengths), 1)
+    return pose

@@ -36,12 +36,12 @@ class ClipSolver:
 
     def planner(self, **changes: float) -> Planner:
         """The body standing at the origin, with any parameters changed, in the solver's units."""
-        lows = {name: PARAMETERS[name].low for name in changes}
-        least = vars(self._planner_with(lows).timeline.parameters.at(0)) if changes else {}
+        highs = {name: PARAMETERS[name].high for name in changes}
+        most = vars(self._planner_with(highs).timeline.parameters.at(0)) if changes else {}
         return self._planner_with(
             {
-                name: min(low * max(changes[name] / least[name], 1), PARAMETERS[name].high)
-                for name, low in lows.items()
+                name: max(high * min(changes[name] / most[name], 1), PARAMETERS[name].low)
+                for name, high in highs.items()
             }
         )
 

@@ -1,6 +1,5 @@
 """The description of a set that is written beside its file, for a game to read."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from ..engines import ENGINES
 from ..jobs.version import product_version
 from .clip import Clip
+from .curves import curves_of
 from .spec import VERSION, ClipSet
 
 
@@ -18,10 +18,15 @@ def description_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
 
 
+def database_path(path: Path) -> Path:
+    """Of the features for motion matching."""
+    return path.with_name(f"{path.name}.npz")
+
+
 def describe(
     clips: ClipSet, made: Mapping[str, Clip], unit_scale: float, engine: str, root: str | None
-) -> str:
-    """JSON in metres, seconds and degrees."""
+) -> dict[str, Any]:
+    """For JSON, in metres, seconds and degrees."""
     imported = ENGINES[engine].imported_names({name: clip.loop for name, clip in made.items()})
     described = {
         name: {
@@ -29,11 +34,16 @@ def describe(
             "name_in_file": ENGINES[engine].clip_name(name, clip.loop),
             "do": clips.clips[name].do,
             "gait": clips.clips[name].gait,
+            "crouch": _crouch(clips, name),
             **_figures(clip, clips.fps, unit_scale),
+            "curves": {
+                curve: (values.round(4) + 0.0).tolist()
+                for curve, values in curves_of(clip, clips.fps, unit_scale).items()
+            },
         }
         for name, clip in made.items()
     }
-    document = {
+    return {
         "version": VERSION,
         "gaitsmith": product_version(),
         "engine": engine,
@@ -42,7 +52,11 @@ def describe(
         "root_bone": root,
         "clips": described,
     }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+def _crouch(clips: ClipSet, name: str) -> float:
+    spec = clips.clips[name]
+    return sum(_crouch(clips, other) / 2 for other in spec.between) + clips.gait_of(spec).crouch
 
 
 def _figures(clip: Clip, fps: float, unit_scale: float) -> dict[str, Any]:

@@ -14,15 +14,35 @@ from ..jobs import values
 from ..jobs.shots import shot_readers
 from ..jobs.values import Place, Reader, RefusedError, folded, read_table, shown
 from ..shot import Shot
-from .spec import FPS, KINDS, MOST_CLIPS, REQUIRED, SPEEDS, VERSION, ClipSet, ClipSpec, GaitSpec
+from .spec import (
+    FEET,
+    FPS,
+    KINDS,
+    MOST_CLIPS,
+    REQUIRED,
+    RESPONSIVENESS,
+    SPEEDS,
+    VERSION,
+    ClipSet,
+    ClipSpec,
+    GaitSpec,
+)
 
 DEFAULT_SET = PRESETS / "clips" / "locomotion.toml"
+BUILT_IN = {name: DEFAULT_SET.with_stem(name) for name in ("locomotion", "full", "matching")}
 SET_SUFFIXES = (".toml", ".json")
 LONGEST_NAME = 56
 """Bytes. An action's name holds 63, and Blender may add a number."""
 
 read_speed = values.number(*SPEEDS, "m/s")
 read_fps = values.number(*FPS)
+CONTROLLER: dict[str, Reader] = {
+    "responsiveness": values.choice(RESPONSIVENESS),
+    "acceleration": values.number(0.2, 100, "m/s²"),
+    "braking": values.number(0.2, 100, "m/s²"),
+    "jump_height": values.number(0.01, 100, "m"),
+}
+"""The keys of a set that say how the game moves its character."""
 _STYLE = ("preset", "parameters", "controls")
 _DO = values.choice(KINDS)
 
@@ -38,12 +58,15 @@ def read_set(path: Path = DEFAULT_SET) -> ClipSet:
         "version": values.integer(1, VERSION),
         "fps": read_fps,
         "root_motion": values.flag,
+        **CONTROLLER,
         "gaits": _named(_gait),
         "clips": _named(lambda value, at: _clip(value, at, gaits)),
     }
     keys = read_table(document, place, readers, ("version", "clips"))
     if not place.problems and not keys["clips"]:
         place.report('There are no clips. Under [clips], add one like idle = { do = "stand" }.')
+    if not place.problems:
+        _check_blends(keys["clips"], place.at("clips"))
     place.raise_problems()
     style = Shot(**{name: keys.pop(name) for name in _STYLE if name in keys})
     del keys["version"]
@@ -83,6 +106,20 @@ def chosen(clips: ClipSet, patterns: Sequence[str]) -> list[str]:
     return [name for name in clips.clips if name in found or not patterns]
 
 
+def _check_blends(clips: Mapping[str, ClipSpec], place: Place) -> None:
+    loops = [name for name, spec in clips.items() if spec.do in ("stand", "move")]
+    for name, spec in clips.items():
+        for other in (other for other in spec.between if other not in loops):
+            advice = suggest(other, loops)
+            place.at(name).report(f"{shown(other)} is no stand or move of this set. {advice}")
+
+
+def _between(value: Any, place: Place) -> tuple[str, ...]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InputError(f'Expected two clips, like ["idle", "walk_forward"], not {shown(value)}.')
+    return tuple(_name(name, place) for name in value)
+
+
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
 
@@ -119,7 +156,7 @@ def _name(typed: Any, place: Place) -> str:
 
 def _gait(value: Any, place: Place) -> GaitSpec:
     readers = {"speed": read_speed, "run": values.flag, "crouch": values.number(0, 1)}
-    return GaitSpec(**read_table(value, place, readers))
+    return GaitSpec(**read_table(value, place, readers | {"pace": values.number(0.1, 5)}))
 
 
 def _clip(value: Any, place: Place, gaits: list[str]) -> ClipSpec:
@@ -135,13 +172,21 @@ def _clip(value: Any, place: Place, gaits: list[str]) -> ClipSpec:
         "direction": values.number(-360, 360, "degrees"),
         "speed": read_speed,
         "angle": _angle,
-        "seconds": values.number(0.3, 10, "s"),
+        "seconds": values.number(0.3, 600 if do == "wander" else 10, "s"),
+        "turn": values.number(-180, 180, "degrees a second"),
+        "slope": values.number(-30, 30, "degrees"),
+        "foot": values.choice(FEET),
+        "seed": values.integer(0, 99),
+        "between": _between,
         "height": values.number(0.01, 100, "m"),
         "rise": values.number(0.005, 100, "m"),
         "tread": values.number(0.005, 100, "m"),
     }
     own = {name: readers[name] for name in ("do", *KINDS[do])}
-    return ClipSpec(**read_table(value, place, own, REQUIRED.get(do, ())))
+    spec = ClipSpec(**read_table(value, place, own, REQUIRED.get(do, ())))
+    if spec.turn and spec.slope:
+        raise InputError("A curve on a slope would not loop. Give either turn or slope.")
+    return spec
 
 
 def _angle(value: Any, place: Place) -> float:

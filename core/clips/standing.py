@@ -1,4 +1,4 @@
-"""Clips that begin or end at rest on the spot: idles, turns and the three parts of a jump."""
+"""Clips that begin or end at rest on the spot: idles, turns, jumps and falls."""
 
 import math
 from dataclasses import replace
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..beats import Crouch, Jump, TurnTo, Wait
+from ..motion.course import Course
 from ..motion.data.jump import JumpPlan
 from ..motion.planner import Planner
 from .clip import Clip
@@ -21,6 +22,12 @@ _HANGING = 0.6
 _HOVER = 0.07
 """The share of the flight that the loop in the air rocks through, each way."""
 _HOVER_TICKS = 60
+_QUICK_DIP = 0.08
+"""Metres that the hips sink before a responsive jump."""
+_FALL, _DEEPEST_LANDING, _RECOVERY, _BRACING = 2.0, 0.45, 170, 14
+"""Metres fallen by default, and sunk at most. Ticks: to rise a metre, and before the landing."""
+_FIDGETING, _FIDGETS_APART, _EASING_IN = 1.6, 410, 70
+"""The `variation` of a fidget; ticks between those of two seeds, and in which one sets in."""
 
 
 def rest(planner: Planner, crouch: float) -> int:
@@ -56,39 +63,91 @@ def turn(solver: ClipSolver, crouch: float, angle: float, seconds: float | None)
     planner.play([beat])
     clip = cut(planner, onward(ready, planner.finish, solver.frame))
     idle, join = stand(solver, crouch), JOIN / solver.frame
-    clip = replace(clip, heading=clip.heading * math.radians(angle) / clip.heading[-1])
     return clip.starting_as(idle, join).ending_as(idle, join)
 
 
-def jump(solver: ClipSolver, height: float | None) -> dict[str, Clip]:
-    """The parts of one jump by their `do`. Each ends in the pose that the next begins in."""
+def fidget(solver: ClipSolver, idle: Clip, seed: int, seconds: float) -> Clip:
+    """Shifts of weight and glances, from the idle's first pose to the same."""
+    course = Course(solver.planner(variation=_FIDGETING), 0.0)
+    start = _FIDGETS_APART * (seed + 1)
+    ticks = onward(start, start + solver.space.ticks(seconds), solver.frame)
+    course.stand(math.ceil(ticks[-1]) + BREATH)
+    join = min(_EASING_IN / solver.frame, len(ticks) / 3)
+    clip = cut(course, ticks).starting_as(idle, join).ending_as(idle, join)
+    return replace(clip, root=np.zeros_like(clip.root))
+
+
+def quick_turn(solver: ClipSolver, idle: Clip, crouch: float, angle: float, seconds: float) -> Clip:
+    """As `turn`, but all of it, the steps too, is over in the time given."""
+    frames = max(math.floor(seconds * solver.stage.fps + 1e-6), 2)
+    course, ticks = Course(solver.planner(), crouch), math.floor(frames * solver.frame)
+    course.stand(BREATH)
+    began = course.now
+    course.turn(math.radians(angle), ticks)
+    course.stand(BREATH)
+    clip = cut(course, began + solver.frame * np.arange(frames + 1))
+    return clip.starting_as(idle, frames / 2).ending_as(idle, frames / 2)
+
+
+def jump(solver: ClipSolver, height: float | None, lift_off: float | None) -> dict[str, Clip]:
+    """The parts of one jump by their `do`. Each ends in the pose that the next begins in.
+
+    `lift_off` is the seconds until the feet leave, where the style's are too many.
+    """
+    planner, ready, plan = _jumping(solver, height)
+    held = plan.liftoff + _HANGING * (plan.land - plan.liftoff)
+    ticks, stirring = up_to(ready, held, solver.frame), float(STIRRING)
+    if lift_off:
+        # Half a frame sooner, so that the frame on which it is due shows both feet in the air.
+        stirring = lift_off / solver.space.tick - 0.5 * solver.frame
+        dip, end = min(plan.countermovement, _QUICK_DIP), (plan.land + 2 * plan.end) / 3
+        plan = replace(plan, start=plan.liftoff - stirring, countermovement=dip, end=end)
+        planner.timeline.jumps[0] = plan
+        ticks = onward(plan.start, held, solver.frame)
+    air, land = _descent(solver, planner, ticks[-1], plan.end if lift_off else planner.finish)
+    start = with_root_flight(planner, plan, ticks)
+    start = start.starting_as(stand(solver, 0.0), stirring / solver.frame)
+    return {"jump_start": start, "jump_air": air, "jump_land": land}
+
+
+def fall(solver: ClipSolver, height: float | None) -> dict[str, Clip]:
+    """A long fall as a loop, and the deep landing that ends it."""
+    planner, _, plan = _jumping(solver, height or _FALL * solver.space.size)
+    dip = min(_DEEPEST_LANDING, 0.3 * math.sqrt(plan.apex))
+    plan = replace(plan, landing_dip=dip, end=plan.land + _RECOVERY * dip)
+    planner.timeline.jumps[0] = plan
+    held = plan.land - min(_BRACING, 0.3 * (plan.land - plan.liftoff))
+    return dict(zip(("fall", "land_hard"), _descent(solver, planner, held, plan.end), strict=True))
+
+
+def _jumping(solver: ClipSolver, height: float | None) -> tuple[Planner, int, JumpPlan]:
     planner = solver.planner()
     ready = rest(planner, 0.0)
-    planner.play([Jump(height)])
-    plan, idle, join = planner.timeline.jumps[0], stand(solver, 0.0), JOIN / solver.frame
-    flight = plan.land - plan.liftoff
-    held = plan.liftoff + _HANGING * flight
-    start = _with_root_flight(planner, plan, up_to(ready, held, solver.frame))
-    land = _with_root_flight(planner, plan, onward(held, planner.finish + STIRRING, solver.frame))
-    frames = max(round(_HOVER_TICKS / solver.frame), 4)
-    rocking = held + _HOVER * flight * np.sin(np.linspace(0, math.tau, frames + 1))
-    air = _with_root_flight(planner, plan, rocking).closed()
-    return {
-        "jump_start": start.starting_as(idle, STIRRING / solver.frame),
-        "jump_air": replace(air, root=np.tile(air.root[0], (frames + 1, 1)), events=()),
-        "jump_land": land.ending_as(idle, join),
-    }
+    planner.play([Jump(height), Wait(1.5)])
+    planner.now = math.ceil(planner.timeline.jumps[0].end)
+    return planner, ready, planner.timeline.jumps[0]
 
 
-def _with_root_flight(planner: Planner, plan: JumpPlan, ticks: Floats) -> Clip:
+def _descent(solver: ClipSolver, planner: Planner, held: float, end: float) -> tuple[Clip, Clip]:
+    """The loop that rocks about a moment of the flight, and the landing from that moment."""
+    plan, frames = planner.timeline.jumps[0], max(round(_HOVER_TICKS / solver.frame), 4)
+    sway = min(_HOVER * (plan.land - plan.liftoff), (plan.land - held) / 2)
+    rocking = held + sway * np.sin(np.linspace(0, math.tau, frames + 1))
+    air = with_root_flight(planner, plan, rocking).closed()
+    air = replace(air, root=np.tile(air.root[0], (frames + 1, 1)), events=(), aloft=True)
+    land = with_root_flight(planner, plan, onward(held, end + STIRRING, solver.frame))
+    return air, land.ending_as(stand(solver, 0.0), JOIN / solver.frame)
+
+
+def with_root_flight(planner: Planner, plan: JumpPlan, ticks: Floats) -> Clip:
     """The flight goes on the root: a game that moves the character itself does not fly twice."""
     moments, order = np.unique(np.append(ticks, [plan.liftoff, plan.land]), return_inverse=True)
     whole = planner.pose(moments)[0]
-    rows, ends = order[:-2], whole.hips[order[-2:], 2]
-    parts = ("hips", "rotations", "finger_curl", "root", "heading")
-    pose = replace(whole, **{name: getattr(whole, name)[rows] for name in parts})
+    pose, ends = whole.during(order[:-2]), whole.hips[order[-2:], 2]
     lift = pose.hips[:, 2] - np.interp(ticks, [plan.liftoff, plan.land], ends)
-    root = np.outer(lift * ((ticks > plan.liftoff) & (ticks < plan.land)), [0, 0, 1])
+    root = pose.root * [1, 1, 0]
+    root[:, 2] = lift * ((ticks > plan.liftoff) & (ticks < plan.land))
     clip = Clip.along(pose, root, np.zeros(len(ticks)))
-    height = plan.apex * planner.context.space.size
-    return replace(clip, root=root, events=events_of(planner, ticks), facts={"height": height})
+    facts = {"height": plan.apex * planner.context.space.size}
+    root = root - root[0] * [1, 1, 0]
+    return replace(clip, root=root, events=events_of(planner, ticks), facts=facts)

@@ -37,8 +37,10 @@ class Outputs:
     def named(self, path: Path) -> Path:
         """Where to write `path` for now, for writers that go by the suffix: in another folder."""
         _check_writable(path)  # Now, as a render can take hours.
-        folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        return self._drafts.setdefault(path, folder / (path.stem + path.suffix.lower()))
+        if path not in self._drafts:
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))
+            self._drafts[path] = folder / (path.stem + path.suffix.lower())
+        return self._drafts[path]
 
     def _commit(self) -> None:
         for path, draft in self._drafts.items():

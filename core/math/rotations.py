@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .planar import TAU
-from .vectors import X, Y, cross, dot, unit
+from .vectors import X, Y, cross, dot, square_to, unit
 
 _OPPOSITE = 1e-6
 """Radians from opposite within which two directions have no one shortest turn."""
@@ -54,6 +54,13 @@ def about(axis: Floats, angles: Floats | float) -> Floats:
     turn = np.asarray(angles, float)[..., None, None]
     turns: Floats = np.eye(3) + np.sin(turn) * skew + (1 - np.cos(turn)) * (skew @ skew)
     return turns
+
+
+def orthonormal(nearly: Floats) -> Floats:
+    """Blended rotations as true ones, with Z, along which a limb's bones lie, kept."""
+    z = unit(nearly[..., 2])
+    x = square_to(nearly[..., 0] + cross(nearly[..., 1], z), z)
+    return np.stack([x, cross(z, x), z], axis=-1)
 
 
 def swing_between(start: Floats, end: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Plan the keys for a rig whose deforming bones are posed directly."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..math.vectors import unit
 from .anatomy import Anatomy
 from .bindings import AxisDriver, BoneBinding, Plan, RestOffset, Twist, finger_drivers, rest_offsets
 from .channels import Channel, at_rest, quoted, rotation_property
+from .names import marked_role
 from .neutral import Neutral
 from .roles import ARM, LEG
 from .skeleton import NO_BONE, Constraint
@@ -25,9 +27,13 @@ def plan_direct(anatomy: Anatomy, neutral: Neutral) -> Plan:
     if "root" in anatomy.roles:
         offsets["root"] = RestOffset("root", anatomy.frame, skeleton.heads[anatomy.roles["root"]])
     bindings: dict[int, BoneBinding] = {}
-    for bone, role in anatomy.bound.items():
+    rests = {bone: offsets[role] for bone, role in anatomy.bound.items()}
+    for bone, own in enumerate(skeleton.bones):
+        if (role := marked_role(own.name)) and not (own.connected or own.constraints):
+            rests.setdefault(bone, replace(offsets[role], pivot=skeleton.heads[bone]))
+    for bone in sorted(rests):
         parent = next((b for b in skeleton.ancestors(bone) if b in bindings), NO_BONE)
-        bindings[bone] = BoneBinding(offsets[role], parent, (parent,))
+        bindings[bone] = BoneBinding(rests[bone], parent, (parent,))
     drivers = [driver for driver in finger_drivers(anatomy, neutral) if driver.bone not in bindings]
     for side in SIDES:
         drivers += _twist_drivers(anatomy, bindings, f"forearm.{side}", f"hand.{side}", True)

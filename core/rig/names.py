@@ -71,6 +71,12 @@ def preset(name: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+def marked_role(name: str) -> str | None:
+    """The joint that an engine expects a bone of this name to stay on."""
+    bare = re.split("[:|]", name)[-1].casefold()
+    return next((it["markers"][bare] for it in _families() if bare in it.get("markers", ())), None)
+
+
 def _split(name: str) -> tuple[str, list[str]]:
     bare = re.split("[:|]", unicodedata.normalize("NFKC", name))[-1]
     words = [word.casefold() for word in _WORD.findall(bare)]

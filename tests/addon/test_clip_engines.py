@@ -1,4 +1,4 @@
-"""Outside checks: the Khronos validator, three.js and Godot. `npm install` in tests/engines."""
+"""Outside checks: the Khronos validator and three.js. `npm install` in tests/engines."""
 
 import json
 import subprocess

@@ -121,3 +121,19 @@ def test_the_command_saves_actions_in_a_blend_and_leaves_its_model_alone(hero, t
     assert way * scene.render.fps / scene.frame_end == pytest.approx([0, -4, 0], abs=1e-4)
     assert json.loads((tmp_path / "set.blend.json").read_text())["fps"] == 60
     assert model.read_bytes() == before
+
+
+def test_the_panel_chooses_the_set_and_matches_a_controller(hero, tmp_path):
+    settings = hero.gaitsmith_clips
+    settings.built_in, settings.responsiveness = "full", "responsive"
+    ops.clips_make(clip="run_stop_right_foot")
+    assert hero.animation_data.action.frame_end == 12
+    settings.use_braking, settings.braking = True, 1.5
+    ops.clips_make(clip="run_stop_right_foot")
+    assert hero.animation_data.action.frame_end > 40
+    ops.clips_make(clip="walk_arc_left")
+    action = hero.animation_data.action
+    assert place(hero, 2 * round(action.frame_end)) == pytest.approx(place(hero, 500), abs=1e-6)
+    settings.built_in, settings.player = "locomotion", True
+    ops.clips_export(filepath=str(tmp_path / "hero.glb"))
+    assert (tmp_path / "hero_player.html").stat().st_size > (tmp_path / "hero.glb").stat().st_size

@@ -15,6 +15,7 @@ from gaitsmith.core.clips.spec import ClipSet, ClipSpec, GaitSpec
 from gaitsmith.core.errors import InputError
 from gaitsmith.core.shot import Shot
 from gaitsmith.core.styles import style_names
+from support.clip_measures import creep, joints, shin_gap
 from support.exported import seam_ratio
 
 BODY, SET = Body.average(1.75), with_speeds(read_set(), [("walk", 1.5), ("run", 4.0)])
@@ -27,34 +28,8 @@ def made():
     return clips
 
 
-def joints(clip, root_motion=True):
-    return np.stack(list(clip.played(root_motion).positions().values()), axis=1)
-
-
 def phases(clip):
     return [event.frame / clip.frames for event in clip.events]
-
-
-def creep(clip, body):
-    """The furthest that a foot creeps in one rest, by the stillest of its heel, ball and tip."""
-    pose, worst = clip.played(True), 0.0
-    at = pose.positions()
-    for side, height in zip("LR", body.ankle_height, strict=True):
-        heel = at[f"foot.{side}"] + pose.rotation(f"foot.{side}") @ [0, body.heel, -height]
-        ball = at[f"toe.{side}"]
-        tip = ball + pose.rotation(f"toe.{side}") @ (
-            [0, body.ball - body.tip, -body.joints[f"toe.{side}"][2]]
-        )
-        moves = np.linalg.norm(np.diff([heel, ball, tip], axis=1), axis=2).min(axis=0)
-        events = [event for event in clip.events if event.side == side]
-        down = 0.0
-        for event in events:
-            if event.kind == "foot_up":
-                worst = max(worst, moves[int(np.ceil(down)) : int(event.frame)].sum())
-            down = event.frame
-        if events and events[-1].kind == "footstep":
-            worst = max(worst, moves[int(np.ceil(down)) :].sum())
-    return worst
 
 
 def test_loops_end_as_they_begin_and_as_smoothly_as_they_go_on(made):
@@ -80,9 +55,10 @@ def test_a_family_shares_its_contacts_and_goes_exactly_as_asked(made, gait, spee
         assert np.ptp(clip.pose.hips, axis=0)[[0, 2]].min() > 0.001
 
 
-def test_a_family_lasts_as_long_as_its_forward_clip_and_hardly_hurries_that(made):
+def test_only_steps_sideways_and_back_are_quicker_and_they_hardly_hurry_the_forward_clip(made):
     usual = make_clips(BODY, read_set(), [name for name in SET.clips if "ward" in name])[0]
-    assert len({(name[:3], clip.frames) for name, clip in usual.items()}) == 2
+    assert len({(name[:3], clip.frames) for name, clip in usual.items() if "forward" in name}) == 2
+    assert usual["walk_forward"].frames / 2 < usual["walk_backward"].frames
     alone = replace(SET, clips={"run_forward": SET.clips["run_forward"]})
     assert made["run_forward"].frames > 0.92 * make_clips(BODY, alone)[0]["run_forward"].frames
 
@@ -92,11 +68,8 @@ def test_feet_rest_while_their_cues_say_so(made):
 
 
 def test_the_legs_keep_clear_of_each_other_in_every_direction(made):
-    shares = np.linspace(0, 1, 6)[:, None, None]
     for name in (name for name, spec in SET.clips.items() if spec.do == "move"):
-        at = made[name].pose.positions()
-        left, right = (at[f"shin.{s}"] * (1 - shares) + at[f"foot.{s}"] * shares for s in "LR")
-        assert np.linalg.norm(left[:, None] - right, axis=-1).min() > 0.09, name
+        assert shin_gap(made[name]) > 0.09, name
 
 
 @pytest.mark.parametrize(

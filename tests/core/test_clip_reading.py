@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitsmith.addon.commands.cli import run
-from gaitsmith.core.clips.reading import DEFAULT_SET, chosen, read_set, with_speeds
+from gaitsmith.core.clips.reading import BUILT_IN, DEFAULT_SET, chosen, read_set, with_speeds
 from gaitsmith.core.clips.spec import KINDS, ClipSpec, GaitSpec
 from gaitsmith.core.errors import InputError
 
@@ -32,7 +32,9 @@ def test_a_set_of_the_first_version_keeps_its_meaning():
     assert (clips.fps, clips.root_motion, clips.style.preset) == (60, False, "heavy")
     assert clips.gaits == {"trot": GaitSpec(2.5, run=True, crouch=0.2)}
     assert clips.clips["trot_left"] == ClipSpec("move", "trot", 90, 2.0)
-    assert {spec.do for spec in clips.clips.values()} == set(KINDS)
+    built_in = (spec for path in BUILT_IN.values() for spec in read_set(path).clips.values())
+    assert len({spec.do for spec in clips.clips.values()}) == 10
+    assert {spec.do for spec in built_in} == set(KINDS)
 
 
 def test_every_problem_is_listed_with_its_place(tmp_path):

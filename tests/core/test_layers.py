@@ -33,7 +33,8 @@ MAY_IMPORT = dict.fromkeys(STAGES, SHARED) | {
     "props": SHARED,
     "cast": SHARED | {"trajectory", "beats", "planner"},
     "incremental": {"beats", "planner"},
-    None: SHARED | {"planner", "incremental", "cast", "events", "props", "strides"},
+    "course": SHARED | {"trajectory", "footsteps", "planner"},
+    None: SHARED | {"planner", "course", "incremental", "cast", "events", "props", "strides"},
 }
 """Within core/motion, by folder. None stands for everything outside it."""
 SOURCES = sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))

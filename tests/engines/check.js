@@ -3,18 +3,7 @@
 import { readFileSync } from "node:fs";
 import validator from "gltf-validator";
 import * as THREE from "three";
-import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-
-console.warn = () => {};
-
-async function load(path, bytes) {
-  if (path.endsWith(".fbx")) {
-    const scene = new FBXLoader().parse(bytes.buffer, "");
-    return { scene, animations: scene.animations };
-  }
-  return new GLTFLoader().parseAsync(bytes.buffer, "");
-}
+import { load } from "./load.js";
 
 // Where a bone is, and the box round the skin, at the start, the middle and the end.
 function play(scene, clip, name) {
@@ -45,7 +34,7 @@ for (const path of paths) {
     found[path] = { errors: codes(0), warnings: codes(1) };
   }
   if (bone !== "-") {
-    const { scene, animations } = await load(path, bytes);
+    const { scene, animations } = await load(path);
     found[path].clips = Object.fromEntries(animations.map((c) => [c.name, play(scene, c, bone)]));
   }
 }

@@ -50,6 +50,7 @@ def legs_of(
     knees = knees_at(yaws)
     apart = to_planar(knees[0] - knees[1]) * phasor(-gait.stance_heading)
     beside = 1 - smoothstep(np.abs(apart.imag), *_PASSING)
+    beside *= np.cos(gait.lane_heading - gait.stance_heading) ** 8
     if (short := upper_envelope((_APART - apart.real) * beside, 7)).any():
         splay = short * forward / ((forward**2).sum(axis=0) + 0.002)
         yaws = yaws + SIGNS * clamp(splay, 0, _MOST_SPLAY)

@@ -30,7 +30,7 @@ _MOST, _SPREAD = 0.3, 7
 
 def detours(context: Context, gait: Gait, feet: Foot, legs: Legs, planted: Floats) -> Floats:
     """(2, ticks): metres outwards for each foot that is in the air."""
-    to_own, needed = phasor(-gait.stance_heading), np.zeros(planted.shape)
+    to_own, needed = phasor(-gait.lane_heading), np.zeros(planted.shape)
     knees, ankles = to_planar(legs.knees) * to_own, feet.place * to_own
     ball, rise = feet.sole.offset(context.limbs.ball * np.cos(feet.pitch), 0.0)
     ball, radii = ball * to_own, _RADII[:, None]

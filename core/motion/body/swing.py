@@ -46,7 +46,7 @@ def swinging_feet(swings: Swings, planted: Foot, detour: Floats) -> Foot:
     place += _avoid_other_foot(swings, place, sole.yaw, planted)
     if detour.any():
         free = smoothstep(swings.since, 0, _DETOUR_FADE) * smoothstep(swings.until, 0, _DETOUR_FADE)
-        place += free * (SIGNS * detour * phasor(swings.gait.stance_heading))[swings.airborne]
+        place += free * (SIGNS * detour * phasor(swings.gait.lane_heading))[swings.airborne]
     toe = ends.toe[0, 1][swings.of] * (1 - smoothstep(swings.since, 0, 9))
     toe += np.maximum(-pitch, 0) * (1 - smoothstep(swings.until, 0, 6))
     toe += styled.toes * np.maximum(-pitch - toe, 0)
@@ -122,7 +122,7 @@ def _place(swings: Swings) -> Floats:
 def _avoid_other_foot(swings: Swings, place: Floats, yaw: Floats, others: Foot) -> Floats:
     """A bow outwards that takes the foot round the other one."""
     (side, index), of, gait = swings.airborne, swings.of, swings.gait
-    outward = ((1 - 2 * swings.side) * phasor(gait.stance_heading[swings.middle]))[of]
+    outward = ((1 - 2 * swings.side) * phasor(gait.lane_heading[swings.middle]))[of]
     apart = (place - others.place[1 - side, index]) * outward.conj()
     gap = np.minimum(
         1.6 * gait.half_width[side, index], max(_APART, swings.context.body.foot_width)

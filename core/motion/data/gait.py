@@ -44,6 +44,8 @@ class Gait:
     """(2, ticks): the share of a step from a foot's landing until the root is over it."""
     stance_heading: Floats
     """That of the legs, which swivel towards the way they go when the facing is held."""
+    lane_heading: Floats
+    """That of the two lines along which the feet pass each other. Where it differs, legs cross."""
     backward: Floats
     """1 where it travels backwards."""
     moving: Mask

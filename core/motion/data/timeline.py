@@ -14,7 +14,6 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...math.filters import RATE
 from ...math.interpolation import smoothstep
-from ...styles.profile import GaitProfile
 from ...styles.stride import Stride
 from ..environment.moving_base import MovingBase
 from .buffer import SampleBuffer
@@ -37,6 +36,16 @@ class CrouchChange(NamedTuple):
     amount: float
 
 
+class Strafe(NamedTuple):
+    """How the legs are carried while a clip travels at an angle to its facing."""
+
+    hips: float
+    lanes: float
+    """Radians from the facing: to the hips, and to the lines that the feet pass each other on."""
+    spread: complex
+    """Metres, as left + i·back, added to the left foot's place and taken from the right's."""
+
+
 @dataclass(eq=False)
 class Timeline:
     """Times are ticks."""
@@ -55,10 +64,7 @@ class Timeline:
     """Whether every stop and turn is brisk, as an arrival frame cannot be met otherwise."""
     cadence_scale: float = 1.0
     """Multiplies the cadence, so that a looping clip's stride lasts a whole number of frames."""
-    duty_offset: float = 0.0
-    """Adds to the duty, so that clips which are blended lift their feet together."""
-    profile_offset: GaitProfile | None = None
-    """Adds to the gait profile, so that those clips are equally uneven."""
+    strafe: Strafe | None = None
     layer_of: Callable[[Stride], StrideLayer] | None = None
     """Gives what a style's recorded stride adds to the gait."""
     halt_on: Callable[[Any], Any] = lambda _plan: None

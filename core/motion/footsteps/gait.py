@@ -16,7 +16,7 @@ from ..data.kinematics import GRAVITY, SIGNS
 from ..data.parameters import Params, crouch_for_duck
 from ..data.profile import GaitShape
 from ..data.stride_layer import stride_profiles
-from ..data.timeline import Timeline
+from ..data.timeline import Strafe, Timeline
 from ..data.trajectory import TrajectoryWindow
 from ..data.variation import personal_profile
 from .stagger import staggered
@@ -77,6 +77,7 @@ class _RootMotion:
     lasting: Floats
     """The speed, held for a moment: legs keep their rhythm into a brake and shorten their steps."""
     heading: Floats
+    lanes: Floats
     acceleration: Floats
     sideways: Floats
     """m/s across a held facing."""
@@ -94,13 +95,11 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     if (walking := GaitShape(profiles, 0 * ticks, 0 * ticks)).has("stagger"):
         reach = walking["stagger"] * np.minimum(params.variation, 1.0)
         travel = staggered(context, timeline, travel, ticks, reach)
-    root = _root_motion(travel, timeline.trajectory.samples.start - start)
+    root = _root_motion(travel, timeline.trajectory.samples.start - start, timeline.strafe)
     crouch = np.maximum(timeline.crouch(ticks), crouch_for_duck(smooth(travel.duck, 15), params))
     run, carriage = _running(params, root, travel.cruise)
     sprint = smoothstep(root.speed, *_SPRINT_SPEEDS)
     profiles += stride_profiles(timeline.strides(ticks), root.speed, root.climb)
-    if timeline.profile_offset:
-        profiles = [*profiles, (timeline.profile_offset, 1.0)]
     if seed:
         profiles = [*profiles, (personal_profile(seed), 1 + params.individuality)]
     shape = upper = GaitShape(profiles, run, sprint)
@@ -111,7 +110,7 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     cadence = _cadence(params, root, run, carriage, shape["cadence_gain"])
     cadence *= 1 + _CADENCE_DRIFT * drifts["cadence"]
     cadence = _on_terrain(cadence, root, run) * timeline.cadence_scale
-    duty = _duty(params, root, run, cadence) + timeline.duty_offset + shape["stance_offset"]
+    duty = _duty(params, root, run, cadence) + shape["stance_offset"]
     brisk = smoothstep(root.speed / params.walk_speed, *_CAREFUL_PACE)
     width = shape["width_gain"] + np.maximum(_NARROWEST_STAND - shape["width_gain"], 0) * (
         1 - brisk
@@ -122,6 +121,8 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     bank = saturate(root.acceleration.real / GRAVITY, params.max_turn_lean * upper["bank_gain"])
     aside = SIGNS * half_width - _BANKED_HEIGHT * np.tan(bank) * smoothstep(root.speed, 0.3, 1.2)
     places = travel.place + phasor(root.heading) * (aside + 1j * params.ankle_back)
+    if timeline.strafe:
+        places += SIGNS * timeline.strafe.spread * phasor(travel.heading) * _strafing(root.speed)
     toe_out = _CROUCH_TOE_OUT * crouch + _DOWNSTAIRS_TOE_OUT * clamp(-root.climb)
     yaws = root.heading + SIGNS * (np.radians(shape["toe_out"]) + toe_out)
     moves = (np.abs(np.diff(places)) + np.abs(np.diff(yaws))).max(axis=0)
@@ -145,6 +146,7 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
         duty=duty,
         lead=duty * _lead(params, root, run, shape, float(context.limbs.ball.mean())),
         stance_heading=root.heading,
+        lane_heading=root.lanes,
         backward=root.backward,
         moving=np.append(moves > 1e-5, False),
         half_width=half_width,
@@ -154,13 +156,15 @@ def gait_over(context: Context, timeline: Timeline, start: int, end: int) -> Gai
     )
 
 
-def _root_motion(travel: TrajectoryWindow, first: int) -> _RootMotion:
+def _root_motion(travel: TrajectoryWindow, first: int, strafe: Strafe | None) -> _RootMotion:
     """`first` is the sample on which the trajectory begins, which may be before the window."""
     velocity = rate_of(travel.place)
     if first >= 0:
         velocity[: first + 1] = velocity[min(first + 1, len(velocity) - 1)]
     speed = np.abs(velocity)
-    heading = travel.heading + _swivel(travel, velocity, speed)
+    heading = lanes = travel.heading + _swivel(travel, velocity, speed)
+    if strafe:
+        heading, lanes = (travel.heading + angle * _strafing(speed) for angle in strafe[:2])
     to_own = phasor(-heading)
     own, climb = velocity * to_own, smooth(travel.climb, 20)
     grade = smooth(rate_of(travel.floor), 25) / (smooth(speed, 25) + 0.05)
@@ -168,6 +172,7 @@ def _root_motion(travel: TrajectoryWindow, first: int) -> _RootMotion:
         speed=speed,
         lasting=np.maximum(speed, 0.95 * smooth(padded(speed, 16, 0)[: len(speed)], 8)),
         heading=heading,
+        lanes=lanes,
         acceleration=smooth(rate_of(velocity), 8) * to_own,
         sideways=np.abs(own.real) * smooth(travel.aimed, 15),
         turning=rate_of(heading),
@@ -175,6 +180,10 @@ def _root_motion(travel: TrajectoryWindow, first: int) -> _RootMotion:
         climb=climb,
         grade=clamp(grade, -0.6, 0.6) * (1 - np.abs(climb)),
     )
+
+
+def _strafing(speed: Floats) -> Floats:
+    return smooth(smoothstep(speed, 0.0, _SIDESTEP_SPEEDS[0]), 12)
 
 
 def _swivel(travel: TrajectoryWindow, velocity: Floats, speed: Floats) -> Floats | float:
