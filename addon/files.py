@@ -7,17 +7,19 @@ from pathlib import Path
 import bpy
 
 from ..core.errors import InputError, suggest
-from ..core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES
+from ..core.jobs.job import SCENE_SUFFIXES, TAKE_SUFFIXES, USD_SUFFIXES
 from ..core.jobs.paths import check_suffix, existing, identity
 from ..core.jobs.saving import Outputs, writing
 from .baking import Baked
 from .export import export_scene
+from .export.bvh import export_bvh
+from .export.usd import export_usd, require_usd
 from .file_errors import reading, reason
 
 
 def open_scene(path: Path | None) -> bpy.types.Scene:
     """Replace all that is open by a file, with its scripts off, or by an empty scene."""
-    if path and existing(path, MODEL_SUFFIXES).suffix.casefold() == ".blend":
+    if path and existing(path, SCENE_SUFFIXES).suffix.casefold() == ".blend":
         with reading(path):
             bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
         if bpy.context.mode.startswith("EDIT"):
@@ -32,7 +34,7 @@ def open_scene(path: Path | None) -> bpy.types.Scene:
 
 def import_model(path: Path) -> list[bpy.types.Object]:
     """Add a file's objects to the open scene; of a .blend, its armatures and what they carry."""
-    path = existing(path, MODEL_SUFFIXES)
+    path = existing(path, SCENE_SUFFIXES)
     if bpy.data.filepath and identity(path) == identity(Path(bpy.data.filepath)):
         raise InputError(f"'{path.name}' is the scene itself. Name its 'armature', and no 'model'.")
     scene, before = bpy.context.scene, set(bpy.data.objects)
@@ -44,6 +46,11 @@ def import_model(path: Path) -> list[bpy.types.Object]:
             _append(path, scene)
         elif path.suffix.casefold() == ".fbx":
             bpy.ops.import_scene.fbx(filepath=str(path))
+        elif path.suffix.casefold() == ".obj":
+            bpy.ops.wm.obj_import(filepath=str(path))
+        elif path.suffix.casefold().startswith(".usd"):
+            require_usd()
+            bpy.ops.wm.usd_import(filepath=str(path), set_frame_range=False)
         else:
             bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     scene.render.fps, scene.render.fps_base = clock  # The FBX importer sets the file's own.
@@ -91,7 +98,12 @@ def save_scene(
         with writing() as alone:
             return save_scene(path, alone, bakes, engine)
     try:
-        if check_suffix(path, OUTPUT_SUFFIXES).suffix.casefold() != ".blend":
+        suffix = check_suffix(path, TAKE_SUFFIXES).suffix.casefold()
+        if suffix == ".bvh":
+            return export_bvh(outputs.named(path), bpy.context.scene, bakes)
+        if suffix in USD_SUFFIXES:
+            return export_usd(outputs.named(path))
+        if suffix != ".blend":
             return export_scene(outputs.named(path), bpy.context.scene, bakes, engine)
         # In its final folder, so that relative paths are rewritten for the right place.
         bpy.ops.wm.save_as_mainfile(filepath=str(outputs.beside(path)), copy=True)

@@ -16,6 +16,7 @@ from ...core.jobs.job import MOST_SEED
 from ...core.jobs.paths import check_suffix, output_problems
 from ...core.jobs.saving import remove_partials, replacing
 from ...farm.cluster import run_on_cluster
+from ...farm.data_set import coco_of, write_joined
 from ...farm.done_markers import files_of, is_finished
 from ...farm.plan import BatchOptions, plan
 from ...farm.pool import run_here
@@ -42,6 +43,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--labels", action="store_true", help="write NPZ and CSV labels beside each output")
     add("--reports", action="store_true", help="write a report beside each output")
     add("--summary", metavar="FILE", type=typed_path, help="write how each take ended, as JSON")
+    add("--coco", metavar="FILE", type=typed_path, help="join the takes' COCO labels in one file")
     add("--check", action="store_true", help="validate without solving or writing")
     add("--force", action="store_true", help="bake finished takes again")
     add("--timeout", metavar="SECONDS", type=_seconds, default=TIMEOUT, help="for each take")
@@ -55,10 +57,13 @@ def run(options: argparse.Namespace) -> int:
     with working() as progress:
         progress("Reading the jobs")
         work = plan([path for typed in options.jobs for path in _matches(typed)], batch)
-        if options.summary and (
-            problems := output_problems([check_suffix(options.summary, (".json",))], work.files)
-        ):
+        extras = [
+            check_suffix(path, (".json",)) for path in (options.summary, options.coco) if path
+        ]
+        if problems := output_problems(extras, work.files):
             raise InputError(*problems)
+        if options.coco and not all(map(coco_of, work.tasks)):
+            raise InputError('--coco joins COCO labels. Add "coco" to the formats of [labels].')
         outcomes, pending = [*work.refused], []
         for task in work.tasks:
             if not (options.check or options.force) and is_finished(task):
@@ -73,6 +78,8 @@ def run(options: argparse.Namespace) -> int:
         with replacing(options.summary) as draft:
             text = json.dumps(summary_table(outcomes), indent=1)
             draft.write_text(f"{text}\n", "utf-8", newline="\n")
+    if options.coco and not options.check:
+        write_joined(options.coco, work.tasks, outcomes)
     return exit_status(outcomes)
 
 

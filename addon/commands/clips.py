@@ -22,7 +22,7 @@ from ...core.clips.spec import ClipSet
 from ...core.engines import ENGINES, GENERIC
 from ...core.errors import InputError
 from ...core.jobs.filenames import name_warnings
-from ...core.jobs.job import MODEL_SUFFIXES, OUTPUT_SUFFIXES, style_files
+from ...core.jobs.job import MANNEQUIN, MODEL_SUFFIXES, OUTPUT_SUFFIXES, style_files
 from ...core.jobs.paths import check_suffix, existing, output_problems
 from ...core.jobs.saving import remove_partials, writing
 from ...core.jobs.shots import read_style
@@ -31,8 +31,6 @@ from ...core.rig import load_mapping
 from .bake import typed_path
 from .console import Progress, say, tell, working
 from .startup import start_blender
-
-MANNEQUIN = "mannequin"
 
 
 class _PrintSet(argparse.Action):

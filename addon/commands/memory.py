@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.jobs.free_memory import free_memory
-from ...core.jobs.job import size_problems
+from ...core.jobs.job import USD_SUFFIXES, size_problems
 from ...core.jobs.memory import check_memory
 from ...core.jobs.request import BakeRequest
 from ...core.result import Motion
@@ -19,9 +19,9 @@ from .scene_setup import JobCharacter
 
 _FEWEST_CURVES = 45
 """Of a humanoid with no fingers or toes: what a rig is taken to have until it has been read."""
-_COPIES = {".blend": 1.0, ".glb": 2.0, ".fbx": 2.0}
+_COPIES = {".blend": 1.0, ".glb": 2.0, ".fbx": 2.0} | dict.fromkeys(USD_SUFFIXES, 2.0)
 """The measured peak of each kind of output, in multiples of Blender's keys."""
-_PREVIEW_COPIES = 3.0
+_PLAYED_COPIES, _PREVIEW_COPIES = 2.0, 3.0
 
 
 class Budget:
@@ -62,6 +62,8 @@ class Budget:
         curves += [_FEWEST_CURVES] * (job.head_count - len(curves))
         copies = _COPIES.get(job.output.suffix.casefold(), 1.0)
         hint = "save a .blend" * (copies > 1)
+        if job.labels and job.labels.visibility and (job.camera or bpy.context.scene.camera):
+            copies, hint = max(copies, _PLAYED_COPIES), "set visibility = false in the labels"
         if self._request.preview and copies < _PREVIEW_COPIES:
             copies, hint = _PREVIEW_COPIES, "leave out --preview"
         check_memory(curves, self._frames, copies, self._free, hint)

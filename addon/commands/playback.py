@@ -33,6 +33,10 @@ def label_camera(scene: bpy.types.Scene, labels: Labels | None) -> bpy.types.Obj
     camera = scene.camera if scene.camera and scene.camera.type == "CAMERA" else None
     if labels.camera:
         camera = find_object(list(scene.objects), labels.camera, "CAMERA")
+    if not camera and (labels.needs_sight or labels.images):
+        raise InputError(
+            "COCO, images and the overlay need a camera. Set camera = true in the job."
+        )
     if camera and camera.data.type not in ("PERSP", "ORTHO"):
         raise InputError(f"'{camera.name}' is neither perspective nor orthographic. Name another.")
     return camera

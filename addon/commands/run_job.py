@@ -14,6 +14,7 @@ from ...core.errors import InputError
 from ...core.jobs.filenames import name_warnings
 from ...core.jobs.job import Job
 from ...core.jobs.labels import write_labels
+from ...core.jobs.random_routes import with_random_route
 from ...core.jobs.report import report_of
 from ...core.jobs.request import BakeRequest
 from ...core.jobs.saving import writing
@@ -34,6 +35,7 @@ from . import crowds
 from .checks import check_characters
 from .job_styles import with_fitted_styles
 from .memory import Budget, compact, unevaluated
+from .pictures import add_camera, key_camera, render_pictures
 from .playback import label_camera, record
 from .scene_setup import (
     JobCharacter,
@@ -45,6 +47,7 @@ from .scene_setup import (
     set_clock,
     stage_for,
 )
+from .sight import with_sights
 from .targets import key_targets, plan_characters
 
 _FLOOR_REACH = (10, 100)
@@ -56,7 +59,7 @@ def check(request: BakeRequest, progress: Progress) -> list[str]:
     warnings: list[str] = []
     with ExitStack() as setup:
         _, characters, _, stage, _ = _prepare(request, progress, setup, warnings)
-    if problems := _start_problems(characters, stage):
+    if problems := _start_problems(_routed(characters, stage), stage):
         raise InputError(*problems)
     return warnings + [
         f"{character.place}: {warning}"
@@ -80,6 +83,7 @@ def _run(request: BakeRequest, progress: Progress, scope: ExitStack) -> list[str
     job, warnings = request.draft.job, list[str]()
     with ExitStack() as setup:
         scene, characters, job_crowds, stage, budget = _prepare(request, progress, setup, warnings)
+        characters = _routed(characters, stage)
         stage = key_targets(scene, job, characters, stage)
         motions = _solve(scene, job, characters, stage, budget, progress)
         # The plans refer to each other, and would otherwise be kept while the keys are written.
@@ -98,6 +102,8 @@ def _run(request: BakeRequest, progress: Progress, scope: ExitStack) -> list[str
         )
         motions[index] = compact(baked.motion)
         bakes.append(replace(baked, motion=motions[index]))
+    if job.camera:
+        key_camera(scene, job.camera, motions[0].pose, stage)
     bakes, faults = check_characters(scene, characters, bakes)
     warnings += faults
     made = crowds.populate_crowds(scene, job_crowds, crowd_setups, bakes, progress)
@@ -127,7 +133,11 @@ def _run(request: BakeRequest, progress: Progress, scope: ExitStack) -> list[str
             everyone = [*characters, *crowds.as_characters(job_crowds, made)]
             motions += [one.agent.motion for one in people]
             recording = record(scene, everyone, motions, stage, job.labels, progress)
-            write_labels(job, crowds.in_sight(recording, made), request.swept, outputs)
+        if job.labels:
+            seen = crowds.in_sight(recording, made)
+            seen = with_sights(scene, everyone, seen, progress) if job.labels.visibility else seen
+            write_labels(job, seen, request.swept, outputs)
+            render_pictures(scene, job, seen, outputs, progress)
         if request.report:
             report = report_of(job, recording, request.swept, warnings, hair)
             report["crowds"] = crowds.crowd_rows(recording, made)
@@ -159,6 +169,8 @@ def _prepare(
     job_crowds = crowds.set_up_crowds(scene, draft, found)
     if len(characters) == len(job.characters):
         find_hair(scene, job, found)
+    if job.camera:
+        add_camera(scene, job.camera)
     with noting(found, "labels"):
         label_camera(scene, job.labels)
     progress("Reading the ground", 0, 0)
@@ -181,6 +193,19 @@ def _prepare(
     if not characters:
         budget.reach(scene.frame_end - scene.frame_start + 1)
     return scene, characters, job_crowds, stage, budget
+
+
+def _routed(characters: list[JobCharacter], stage: Stage) -> list[JobCharacter]:
+    """With any random routes drawn."""
+    problems, routed = list[str](), []
+    for one in characters:
+        with noting(problems, one.place):
+            route = one.spec.random_route
+            shot = with_random_route(one.rig.body, one.shot, stage, route) if route else one.shot
+            routed.append(replace(one, shot=shot))
+    if problems:
+        raise InputError(*problems)
+    return routed
 
 
 def _start_problems(characters: list[JobCharacter], stage: Stage) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 import bpy
+from mathutils import Matrix
 
 from ...core.errors import InputError, suggest
 from ...core.jobs.job import CharacterSpec, Job
@@ -14,12 +15,14 @@ from ...core.rig import Rig
 from ...core.shot import Shot
 from ...core.stage import Stage
 from ...core.terrain.ground import Plane
+from ...models.units import metres_per_unit
 from ..baking import check_writable
 from ..capture.library import with_clips
 from ..crowd.populating import not_ground
 from ..files import pick_armature
 from ..rigs import read_rig, store_mapping, stored_mapping
-from ..rigs.skin import indexed_meshes
+from ..rigs.bones import world_matrix
+from ..rigs.skin import character_meshes, indexed_meshes
 from ..scene import read_stage
 from ..scene.props import DOOR, door_kind
 from ..verify.deformation import checked_rig
@@ -148,10 +151,23 @@ def _armature(
 def _rig(armature: bpy.types.Object, spec: CharacterSpec) -> Rig:
     """The job's choices go over those stored on the armature, and are stored in their turn."""
     roles = stored_mapping(armature)[0] | roles_of(spec)
+    if spec.height:
+        _resize(armature, spec.height, read_rig(armature, roles, spec.legs))
     rig = checked_rig(armature, read_rig(armature, roles, spec.legs))
     if spec.roles or spec.mapping or spec.legs:
         store_mapping(armature, roles, spec.legs)
     return rig
+
+
+def _resize(armature: bpy.types.Object, metres: float, rig: Rig) -> None:
+    """About the point that it stands on, with any skin that does not hang from it."""
+    factor = metres / metres_per_unit(bpy.context.scene) / rig.body.height
+    stands = Matrix.Translation(rig.placement()[0])
+    grown = stands @ Matrix.Scale(factor, 4) @ stands.inverted()
+    parts = {armature, *character_meshes(armature)}
+    carried = {child for part in parts for child in part.children_recursive}
+    for part in parts - carried:
+        part.matrix_world = grown @ Matrix(world_matrix(part).tolist())
 
 
 def _placed(spec: CharacterSpec, rig: Rig) -> Shot:

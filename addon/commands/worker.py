@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ...core.jobs.labels import image_path
 from ...farm.serving import serve
 from ...farm.tasks import Task
 from .startup import start_blender
@@ -22,5 +23,8 @@ def _work(task: Task) -> tuple[list[str], list[Path]]:
     from ..files import linked_files
     from .run_job import check, run_job
 
-    warnings = (check if task.check else run_job)(task.order(), lambda *_: None)
-    return warnings, linked_files()
+    order = task.order()
+    warnings = (check if task.check else run_job)(order, lambda *_: None)
+    # How many frames there are is not known beforehand, so they are not among its outputs.
+    images = image_path(order.draft.job, 0).parent.glob("*.png")
+    return warnings, [*linked_files(), *images]

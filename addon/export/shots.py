@@ -31,7 +31,7 @@ def export_scene(
         takes = {}
         for baked in bakes:
             exported = make_export_copy(temp, baked.armature, baked.rig, target)
-            posed, travel = _played(scene, baked)
+            posed, travel = played(scene, baked)
             takes[exported] = [take_of(scene.name, exported.skeleton, posed, travel, target.up)]
         for obj in scenery:
             temp.scene.collection.objects.link(obj)
@@ -57,7 +57,7 @@ def _may_move(obj: bpy.types.Object) -> bool:
     return bool(obj.animation_data or obj.constraints or obj.rigid_body or obj.type == "ARMATURE")
 
 
-def _played(scene: bpy.types.Scene, baked: Baked) -> tuple[Floats, Floats]:
+def played(scene: bpy.types.Scene, baked: Baked) -> tuple[Floats, Floats]:
     """In metres: the bones on each frame as the root sees them, and the root's travel."""
     frames, pose = np.arange(scene.frame_start, scene.frame_end + 1), baked.motion.pose
     with ExitStack() as cleanup:

@@ -32,10 +32,10 @@ class PreviewScene:
 
         Returns the characters' meshes, which are shown even if the user's scene hides them.
         """
-        shown = set(_rendered(self.source.view_layers[0].layer_collection))
+        shown = set(rendered_objects(self.source.view_layers[0].layer_collection))
         for each in shown - set(self.scene.objects):
             self.scene.collection.objects.link(each)
-        if _has_pictures():
+        if has_pictures():
             self.scene.display.shading.color_type = "TEXTURE"
         skins = [
             obj for armature in armatures for obj in visible_skins(self.scene, armature, shown)
@@ -66,11 +66,18 @@ class PreviewScene:
             bpy.ops.render.render(animation=True, scene=self.scene.name)
         bpy.data.scenes.remove(empty)
 
-    def still(self, frame: int) -> NDArray[np.float32]:
-        """(height, width, 4), bottom row first."""
+    def save_still(self, frame: int, path: Path) -> None:
+        # Blender reads '#' and braces in a file's name as patterns, so it gets a plain one.
         with tempfile.TemporaryDirectory() as folder:
             self._render(frame, frame, Path(folder) / "tile")
-            image = bpy.data.images.load(self.scene.render.frame_path(frame=frame))
+            shutil.move(self.scene.render.frame_path(frame=frame), path)
+
+    def still(self, frame: int, keep: Path | None = None) -> NDArray[np.float32]:
+        """(height, width, 4), bottom row first."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = keep or Path(folder) / "tile.png"
+            self.save_still(frame, path)
+            image = bpy.data.images.load(str(path))
             pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
             image.pixels.foreach_get(pixels.ravel())
         bpy.data.images.remove(image)
@@ -86,13 +93,12 @@ class PreviewScene:
         # H.264 takes only even sizes.
         render.resolution_x += render.resolution_x % 2
         render.resolution_y += render.resolution_y % 2
-        # Blender reads '#' and braces in a file's name as patterns, so it gets a plain one.
         with tempfile.TemporaryDirectory() as folder:
             self._render(first, last, Path(folder) / "preview.mp4")
             shutil.copyfile(render.filepath, path)
 
 
-def _has_pictures() -> bool:
+def has_pictures() -> bool:
     """Whether there are textures and none is missing, which Workbench would paint magenta."""
     found = [
         bool(image.packed_file)
@@ -104,11 +110,11 @@ def _has_pictures() -> bool:
     return bool(found) and all(found)
 
 
-def _rendered(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
+def rendered_objects(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
     if not layer.exclude and not layer.collection.hide_render:
         yield from (each for each in layer.collection.objects if not each.hide_render)
         for child in layer.children:
-            yield from _rendered(child)
+            yield from rendered_objects(child)
 
 
 def set_look(scene: bpy.types.Scene, size: tuple[int, int]) -> None:

@@ -17,7 +17,13 @@ VERSION = 1
 """Of the job format."""
 MODEL_SUFFIXES = (".blend", ".fbx", ".glb", ".gltf", ".vrm")
 OUTPUT_SUFFIXES = (".blend", ".glb", ".fbx")
-LABEL_FORMATS = ("npz", "csv")
+SCENE_SUFFIXES = (*MODEL_SUFFIXES, ".obj", ".usd", ".usda", ".usdc", ".usdz")
+USD_SUFFIXES = (".usd", ".usda", ".usdc")
+TAKE_SUFFIXES = (*OUTPUT_SUFFIXES, ".bvh", *USD_SUFFIXES)
+"""What a job can write. A clip set has only `OUTPUT_SUFFIXES`."""
+LABEL_FORMATS = ("npz", "csv", "coco", "smpl")
+RENDERERS = ("workbench", "scene")
+MANNEQUIN, RANDOM = "mannequin", "random"
 
 MOST_CHARACTERS = 1000
 MOST_CROWDS = 100
@@ -43,6 +49,33 @@ class Keying:
 
 
 @dataclass(frozen=True)
+class RandomRoute:
+    """A start and a goal with a way between them, drawn by the character's seed."""
+
+    start: bool = True
+    goal: bool = True
+    """False keeps the character's own."""
+    length: tuple[float, float] = (3.0, 10.0)
+    """The least and the most metres."""
+    area: tuple[Point, Point] | None = None
+    """Two opposite corners; by default all that is near the character's position."""
+
+
+@dataclass(frozen=True)
+class FollowCamera:
+    """A camera that goes with the first character."""
+
+    azimuth: float = 35.0
+    """Degrees to the left of straight in front of it, as it travels on the whole."""
+    elevation: float = 10.0
+    distance: float = 4.5
+    """Metres."""
+    lens: float = 35.0
+    """Millimetres."""
+    resolution: tuple[int, int] = (640, 480)
+
+
+@dataclass(frozen=True)
 class CharacterSpec:
     """One character of a job: its rig, its shot and how it is keyed."""
 
@@ -60,6 +93,9 @@ class CharacterSpec:
     mapping: Path | None = None
     legs: str | None = None
     keying: Keying = Keying()
+    height: float | None = None
+    """Metres to scale it to."""
+    random_route: RandomRoute | None = None
 
 
 @dataclass(frozen=True)
@@ -87,9 +123,20 @@ class CrowdSpec:
 class Labels:
     """Ground truth to write beside the output."""
 
-    formats: tuple[str, ...] = LABEL_FORMATS
+    formats: tuple[str, ...] = LABEL_FORMATS[:2]
     camera: str | None = None
     """The camera whose pixels are given; by default the scene's, if it has one."""
+    visibility: bool = True
+    """With a camera, find each person's box and which joints are hidden."""
+    images: str | None = None
+    """What renders the frames."""
+    every: int = 1
+    """Frames from one image to the next."""
+    overlay: bool = False
+
+    @property
+    def needs_sight(self) -> bool:
+        return self.overlay or "coco" in self.formats
 
 
 @dataclass(frozen=True)
@@ -100,6 +147,13 @@ class SweepRange:
     high: float
     steps: int | None = None
     """How many, evenly spaced. None draws one at random for each take."""
+
+
+@dataclass(frozen=True)
+class SweepChoice:
+    """Values of which each take draws one."""
+
+    values: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -118,11 +172,12 @@ class Job:
     labels: Labels | None = None
     engine: str | None = None
     """The game engine that a .glb or .fbx output is for."""
-    sweep: Mapping[str, SweepRange | tuple[Any, ...]] = field(default_factory=dict)
-    """What a batch varies: `seed`, `preset`, parameters and controls."""
+    sweep: Mapping[str, SweepRange | SweepChoice | tuple[Any, ...]] = field(default_factory=dict)
+    """What a batch varies."""
     crowds: tuple[CrowdSpec, ...] = ()
     doors: tuple[str, ...] = ()
     """Objects to mark as doors, which routes then lead through."""
+    camera: FollowCamera | None = None
 
     @property
     def head_count(self) -> int:
@@ -131,11 +186,12 @@ class Job:
 
     def inputs(self) -> list[Path]:
         """The files that the job names and reads."""
-        paths = [self.scene]
+        paths = [self.scene, *self.swept("scene")]
+        paths += [model for model in self.swept("model") if model != MANNEQUIN]
         for spec in self.characters:
             paths += [spec.model, spec.mapping, *map(Path, style_files(spec.shot))]
             paths += map(Path, clip_files(spec.shot))
-        presets = list(self.swept_styles())
+        presets = list(self.swept("preset"))
         for crowd_spec in self.crowds:
             paths += crowd_spec.models
             presets += crowd_spec.crowd.presets
@@ -143,10 +199,10 @@ class Job:
         paths += [Path(it.preset) for it in self.hair if it.preset and is_style_file(it.preset)]
         return list(dict.fromkeys(path for path in paths if path))
 
-    def swept_styles(self) -> tuple[str, ...]:
-        """The presets that the sweep goes through."""
-        styles = self.sweep.get("preset", ())
-        return () if isinstance(styles, SweepRange) else styles
+    def swept(self, name: str) -> tuple[Any, ...]:
+        """The values that the sweep lists for a key."""
+        axis = self.sweep.get(name, ())
+        return axis if isinstance(axis, tuple) else getattr(axis, "values", ())
 
 
 def is_style_file(preset: str) -> bool:

@@ -15,17 +15,17 @@ from ..rig.roles import canonical_role
 from ..shot import Shot
 from . import values
 from .crowds import read_crowd
+from .data_keys import read_camera, read_height, read_labels, read_route
 from .job import (
-    LABEL_FORMATS,
     MODEL_SUFFIXES,
     MOST_CHARACTERS,
     MOST_CROWDS,
-    OUTPUT_SUFFIXES,
+    SCENE_SUFFIXES,
+    TAKE_SUFFIXES,
     VERSION,
     CharacterSpec,
     Job,
     Keying,
-    Labels,
     is_style_file,
     size_problems,
 )
@@ -83,6 +83,10 @@ def draft_from_table(table: Mapping[str, Any], folder: Path) -> Draft:
     if not (job.characters or job.crowds or job.hair or place.invalid):
         place.report("There is nothing to bake. Add a [[characters]] table.")
     _check_armatures(job, place)
+    if job.output.suffix.casefold() == ".bvh" and (job.crowds or len(job.characters) > 1):
+        place.at("output").report("A .bvh file holds one character. Keep one, or write a .usdc.")
+    if job.camera and not job.characters:
+        place.at("camera").report("It follows the first character, and there is none. Add one.")
     if not place.problems:
         check_sweep(job, place)
     frames = job.frames[1] - job.frames[0] + 1 if job.frames else _least_frames(job)
@@ -95,7 +99,7 @@ def job_readers() -> dict[str, Reader]:
     """A reader for each top-level key."""
     return {
         "version": values.integer(1, VERSION),
-        "scene": input_file(MODEL_SUFFIXES),
+        "scene": input_file(SCENE_SUFFIXES),
         "output": _output,
         "ground": _ground,
         "doors": values.names,
@@ -104,7 +108,8 @@ def job_readers() -> dict[str, Reader]:
         "characters": listed(_character_or_default, "character", MOST_CHARACTERS),
         "crowds": listed(read_crowd, "crowd", MOST_CROWDS),
         "hair": listed(_hair, "hair", MOST_CHARACTERS),
-        "labels": _labels,
+        "labels": read_labels,
+        "camera": read_camera,
         "engine": values.choice(ENGINES),
         "sweep": read_sweep,
     }
@@ -119,6 +124,8 @@ def character_readers() -> dict[str, Reader]:
         "roles": _roles,
         "mapping": _mapping,
         "legs": values.choice(("ik", "fk")),
+        "height": read_height,
+        "random_route": read_route,
     }
     return rig_keys | shot_readers() | field_readers(Keying)
 
@@ -138,7 +145,7 @@ def _refuse_newer(table: Mapping[str, Any]) -> None:
 
 
 def _output(value: Any, place: Place) -> Path:
-    return check_suffix(absolute(values.text(value, place), place.folder), OUTPUT_SUFFIXES)
+    return check_suffix(absolute(values.text(value, place), place.folder), TAKE_SUFFIXES)
 
 
 def _ground(value: Any, place: Place) -> tuple[str, ...]:
@@ -206,16 +213,6 @@ def _hair(value: Any, place: Place) -> HairSpec:
     if spec.preset and is_style_file(spec.preset):
         return replace(spec, preset=str(absolute(spec.preset, place.folder)))
     return spec
-
-
-def _labels(value: Any, place: Place) -> Labels | None:
-    if isinstance(value, bool):
-        return Labels() if value else None
-    readers = {"formats": listed(values.choice(LABEL_FORMATS)), "camera": values.text}
-    labels = Labels(**read_table(value, place, readers))
-    if not labels.formats:
-        raise InputError("'formats' is empty. List npz, csv or both.")
-    return labels
 
 
 def _check_armatures(job: Job, place: Place) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..result import Event, Motion
 from ..shot import Shot
 from ..stage import Stage
@@ -30,6 +30,10 @@ class CameraTrack:
     projection: Floats
     """(frames, 4, 4) from the camera to clip space."""
 
+    def on(self, row: int) -> "CameraTrack":
+        """That of one frame."""
+        return CameraTrack(self.resolution, self.view[row, None], self.projection[row, None])
+
     def project(self, points: Floats) -> Floats:
         """(frames, n, 3) points as pixels from the top left corner, and depth along the view.
 
@@ -43,6 +47,16 @@ class CameraTrack:
 
 
 @dataclass(frozen=True, eq=False)
+class Sight:
+    """What the camera sees of one character."""
+
+    boxes: Floats
+    """(frames, 4): left, top, width and height of its skin; NaN out of the picture."""
+    visible: Mask
+    """(frames, landmarks): its joints, and then the points of its face."""
+
+
+@dataclass(frozen=True, eq=False)
 class Recording:
     """World space and scene units."""
 
@@ -52,6 +66,8 @@ class Recording:
     bones: tuple[Mapping[str, Floats], ...]
     """For each character, (frames, 4, 4) matrices of the evaluated bones by role."""
     lens: CameraTrack | None = None
+    sights: tuple[Sight, ...] = ()
+    """For each character, where the labels ask for it."""
 
 
 def frame_at(seconds: float, stage: Stage) -> float:

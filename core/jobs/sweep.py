@@ -13,7 +13,24 @@ from ..errors import InputError, suggest
 from ..parameters import CONTROLS, PARAMETERS
 from ..styles import style_name
 from . import values
-from .job import MOST_SEED, MOST_TAKES, CharacterSpec, CrowdSpec, Job, SweepRange
+from .data_keys import CAMERA, read_height
+from .job import (
+    MANNEQUIN,
+    MODEL_SUFFIXES,
+    MOST_SEED,
+    MOST_TAKES,
+    RANDOM,
+    SCENE_SUFFIXES,
+    CharacterSpec,
+    CrowdSpec,
+    FollowCamera,
+    Job,
+    RandomRoute,
+    SweepChoice,
+    SweepRange,
+)
+from .paths import input_file
+from .random_routes import with_goal
 from .shots import read_style, setting_reader
 from .values import Place, Reader, listed, read_table
 
@@ -25,23 +42,46 @@ _SEED_STRIDE = 1_000_003
 def read_sweep(value: Any, place: Place) -> dict[str, Any]:
     """Read the `[sweep]` table."""
     readers = {name: _axis(setting_reader(name)) for name in (*PARAMETERS, *CONTROLS)}
-    readers |= {"seed": _seeds, "preset": _some(read_style)}
+    readers |= {f"camera_{name}": _axis(reader) for name, reader in CAMERA.items()}
+    readers |= {"seed": _seeds, "height": _axis(read_height), "preset": _some(read_style)}
+    readers |= {"model": _some(_model), "scene": _some(input_file(SCENE_SUFFIXES))}
+    readers |= {"camera": _some(values.text), "start": _places, "goal": _places}
     return read_table(value, place, readers)
 
 
 def _some(reader: Reader) -> Reader:
-    def read(value: Any, place: Place) -> tuple[Any, ...]:
+    """A reader of lists, and of `{ random = [...] }`."""
+
+    def each(value: Any, place: Place) -> tuple[Any, ...]:
         items: tuple[Any, ...] = listed(reader, most=MOST_TAKES)(value, place)
         if not items or len(set(items)) < len(items):
             raise InputError("List at least one value, and none twice.")
         return items
 
+    def read(value: Any, place: Place) -> Any:
+        if not isinstance(value, Mapping):
+            return each(value, place)
+        keys = read_table(value, place, {RANDOM: each}, [RANDOM])
+        return SweepChoice(keys[RANDOM]) if keys else None
+
     return read
+
+
+def _model(value: Any, place: Place) -> Path | str:
+    is_mannequin = values.text(value, place).casefold() == MANNEQUIN
+    return MANNEQUIN if is_mannequin else Path(input_file(MODEL_SUFFIXES)(value, place))
+
+
+def _places(value: Any, place: Place) -> Any:
+    def one(item: Any, at: Place) -> Any:
+        return (values.choice([RANDOM]) if isinstance(item, str) else values.point)(item, at)
+
+    return _some(one)({RANDOM: [value]} if isinstance(value, str) else value, place)
 
 
 def _axis(reader: Reader) -> Reader:
     def read(value: Any, place: Place) -> Any:
-        if not isinstance(value, Mapping):
+        if not isinstance(value, Mapping) or any(isinstance(it, list) for it in value.values()):
             return _some(reader)(value, place)
         keys = _span(value, place, reader)
         if keys and ("steps" in keys) == keys.get("random", False):
@@ -86,8 +126,15 @@ def check_sweep(job: Job, place: Place) -> None:
         place.at("sweep").report(
             f"It makes {count:,} takes, and the limit is {MOST_TAKES:,}. Split it."
         )
-    if job.crowds and not job.characters and job.sweep.keys() - {"seed"}:
-        place.at("sweep").report("A crowd follows only a swept seed. Remove the other keys.")
+    if job.crowds and not job.characters and job.sweep.keys() - {"seed", "scene", "camera"}:
+        place.at("sweep").report(
+            "A crowd follows only a swept seed, scene and camera. Remove the other keys."
+        )
+    if "camera" in job.sweep and (not job.labels or job.camera or _camera_keys(job.sweep)):
+        place.at("sweep").report(
+            "'camera' names the scene's cameras for the labels. Set labels = true, and leave out "
+            "the [camera] table and the camera_ keys."
+        )
     known = ["take", *job.sweep]
     for name in _FIELD.findall(str(job.output)) if job.sweep else ():
         if name not in known:
@@ -97,7 +144,11 @@ def check_sweep(job: Job, place: Place) -> None:
 def count_takes(job: Job) -> int:
     """How many jobs `takes` gives."""
     axes = job.sweep.values()
-    return math.prod((a.steps or 1) if isinstance(a, SweepRange) else len(a) for a in axes)
+    return math.prod(
+        (a.steps or 1) if isinstance(a, SweepRange) else len(a)
+        for a in axes
+        if not isinstance(a, SweepChoice)
+    )
 
 
 def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
@@ -105,21 +156,41 @@ def takes(job: Job) -> Iterator[tuple[Job, dict[str, Any]]]:
     if not job.sweep:
         yield job, {}
         return
-    drawn = {n: a for n, a in job.sweep.items() if isinstance(a, SweepRange) and a.steps is None}
+    drawn = {
+        n: a
+        for n, a in job.sweep.items()
+        if getattr(a, "steps", None) is None and not isinstance(a, tuple)
+    }
     axes = {name: _listed(name, axis) for name, axis in job.sweep.items() if name not in drawn}
     pattern = _pattern(job.output, list(axes))
     for number, combination in enumerate(itertools.product(*axes.values()), 1):
         chosen = dict(zip(axes, combination, strict=True))
         chosen |= {name: _draw(name, span, chosen) for name, span in drawn.items()}
-        specs = tuple(_varied(spec, n, chosen) for n, spec in enumerate(job.characters))
         output = _named(pattern, {"take": f"{number:04}", **chosen})
-        crowds = tuple(_reseeded(one, n, chosen) for n, one in enumerate(job.crowds))
-        yield replace(job, output=output, characters=specs, crowds=crowds, sweep={}), chosen
+        told = {name: it.name if isinstance(it, Path) else it for name, it in chosen.items()}
+        yield replace(_with(job, chosen), output=output, sweep={}), told
 
 
-def _listed(name: str, axis: SweepRange | tuple[Any, ...]) -> Sequence[Any]:
+def _with(job: Job, chosen: Mapping[str, Any]) -> Job:
+    if changes := {name: chosen[key] for key, name in _camera_keys(chosen).items()}:
+        job = replace(job, camera=replace(job.camera or FollowCamera(), **changes))
+    if job.labels and "camera" in chosen:
+        job = replace(job, labels=replace(job.labels, camera=chosen["camera"]))
+    return replace(
+        job,
+        scene=chosen.get("scene", job.scene),
+        characters=tuple(_varied(spec, n, chosen) for n, spec in enumerate(job.characters)),
+        crowds=tuple(_reseeded(one, n, chosen) for n, one in enumerate(job.crowds)),
+    )
+
+
+def _camera_keys(keys: Mapping[str, Any]) -> dict[str, str]:
+    return {f"camera_{name}": name for name in CAMERA if f"camera_{name}" in keys}
+
+
+def _listed(name: str, axis: Any) -> Sequence[Any]:
     if not isinstance(axis, SweepRange):
-        return axis
+        return tuple(axis)
     if name == "seed":
         return range(int(axis.low), int(axis.high) + 1)
     steps = axis.steps or 1
@@ -131,15 +202,20 @@ def _between(span: SweepRange, share: float) -> float:
     return min(max(tidy, span.low), span.high)
 
 
-def _draw(name: str, span: SweepRange, chosen: Mapping[str, Any]) -> float:
+def _draw(name: str, axis: SweepRange | SweepChoice, chosen: Mapping[str, Any]) -> Any:
     """Seeded by the take's values and not its number, so a longer sweep keeps the takes it had."""
     key = sorted((key, _word(value)) for key, value in chosen.items())
-    return _between(span, random.Random(f"{name} {key}").random())
+    share = random.Random(f"{name} {key}").random()
+    if isinstance(axis, SweepChoice):
+        return axis.values[int(share * len(axis.values))]
+    return _between(axis, share)
 
 
 def _word(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.9g}"
+    if isinstance(value, Path | tuple):
+        return value.stem if isinstance(value, Path) else "_".join(map(_word, value))
     return _swept_name(value) if isinstance(value, str) else str(value)
 
 
@@ -172,7 +248,32 @@ def _varied(spec: CharacterSpec, index: int, chosen: Mapping[str, Any]) -> Chara
         parameters={**shot.parameters, **{n: v for n, v in chosen.items() if n in PARAMETERS}},
         controls={**shot.controls, **{n: v for n, v in chosen.items() if n in CONTROLS}},
     )
-    return replace(spec, shot=shot)
+    spec = replace(spec, shot=shot, height=chosen.get("height", spec.height))
+    return _routed(_recast(spec, chosen), chosen) if index == 0 else spec
+
+
+def _recast(spec: CharacterSpec, chosen: Mapping[str, Any]) -> CharacterSpec:
+    if "model" not in chosen:
+        return spec
+    return replace(
+        spec, model=None if chosen["model"] == MANNEQUIN else chosen["model"], armature=None
+    )
+
+
+def _routed(spec: CharacterSpec, chosen: Mapping[str, Any]) -> CharacterSpec:
+    if not chosen.keys() & {"start", "goal"}:
+        return spec
+    route = spec.random_route or RandomRoute(start=False, goal=False)
+    ends: dict[str, Any] = {
+        end: chosen[end] == RANDOM for end in ("start", "goal") if end in chosen
+    }
+    route = replace(route, **ends)
+    spec = replace(spec, random_route=route if route.start or route.goal else None)
+    if isinstance(start := chosen.get("start"), tuple):
+        spec = replace(spec, shot=replace(spec.shot, position=start), has_position=True)
+    if isinstance(goal := chosen.get("goal"), tuple):
+        spec = replace(spec, shot=with_goal(spec.shot, goal))
+    return spec
 
 
 def _swept_name(style: str) -> str:

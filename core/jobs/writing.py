@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..hair.spec import hair_table
 from ..toml import toml_text
 from .crowds import crowd_to_table
-from .job import VERSION, CharacterSpec, Job, SweepRange, is_style_file
+from .job import VERSION, CharacterSpec, Job, SweepChoice, SweepRange, is_style_file
 from .paths import absolute, check_suffix, output_problems, relative
 from .saving import replacing
 from .shots import changed_fields, plain, relocated, shot_to_table
@@ -38,6 +38,7 @@ def job_to_table(job: Job, folder: Path) -> dict[str, Any]:
         "fps": job.fps,
         "frames": plain(job.frames),
         "labels": plain(job.labels),
+        "camera": plain(job.camera),
         "sweep": {name: _swept(item, folder) for name, item in job.sweep.items()} or None,
         "characters": [_character(character, folder) for character in job.characters] or None,
         "crowds": [crowd_to_table(crowd, folder) for crowd in job.crowds] or None,
@@ -60,6 +61,8 @@ def _character(character: CharacterSpec, folder: Path) -> dict[str, Any]:
         "mapping": character.mapping and relative(character.mapping, folder),
         "roles": dict(character.roles) or None,
         "legs": character.legs,
+        "height": character.height,
+        "random_route": plain(character.random_route),
         **(start | shot | start),
         **changed_fields(character.keying),
         "beats": beats,
@@ -67,11 +70,15 @@ def _character(character: CharacterSpec, folder: Path) -> dict[str, Any]:
     return {key: value for key, value in table.items() if value is not None}
 
 
-def _swept(values: SweepRange | tuple[Any, ...], folder: Path) -> Any:
+def _swept(values: SweepRange | SweepChoice | tuple[Any, ...], folder: Path) -> Any:
+    if isinstance(values, SweepChoice):
+        return {"random": _swept(values.values, folder)}
     if isinstance(values, SweepRange):
         how = {"random": True} if values.steps is None else {"steps": values.steps}
         return {"from": values.low, "to": values.high, **how}
     return [
-        relative(Path(value), folder) if isinstance(value, str) and is_style_file(value) else value
+        relative(Path(value), folder)
+        if isinstance(value, Path) or (isinstance(value, str) and is_style_file(value))
+        else plain(value)
         for value in values
     ]

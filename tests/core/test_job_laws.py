@@ -13,7 +13,17 @@ from gaitsmith.core.beats import BEATS, keys_of
 from gaitsmith.core.checks import check_beat, check_shot
 from gaitsmith.core.errors import InputError
 from gaitsmith.core.hair.spec import read_hair
-from gaitsmith.core.jobs.job import MOST_SEED, CharacterSpec, Job, Keying, Labels, SweepRange
+from gaitsmith.core.jobs.job import (
+    MOST_SEED,
+    CharacterSpec,
+    FollowCamera,
+    Job,
+    Keying,
+    Labels,
+    RandomRoute,
+    SweepChoice,
+    SweepRange,
+)
 from gaitsmith.core.jobs.reading import draft_from_table, job_from_table, read_draft, read_job
 from gaitsmith.core.jobs.request import BakeRequest
 from gaitsmith.core.jobs.saving import remove_partials, replacing, writing
@@ -88,6 +98,8 @@ parts = st.builds(
     armature=st.none() | names,
     roles=st.dictionaries(st.sampled_from(["hips", "thigh.L", "spine.0"]), names | st.just("")),
     legs=st.sampled_from([None, "ik", "fk"]),
+    height=st.none() | st.floats(1, 2),
+    random_route=st.sampled_from([None, RandomRoute(), RandomRoute(False, length=(1.0, 2.0))]),
     keying=st.builds(Keying, st.booleans(), st.booleans(), st.booleans()),
 )
 jobs = st.builds(
@@ -98,9 +110,20 @@ jobs = st.builds(
     fps=st.none() | st.floats(1, 60),
     frames=st.none() | st.just((0, 99)),
     hair=st.sampled_from([(), (read_hair({"object": "Groom", "local_stiffness": 0.9}),)]),
-    labels=st.sampled_from([None, Labels(), Labels(("csv",), "Camera")]),
+    labels=st.sampled_from(
+        [None, Labels(), Labels(("csv",), "Camera"), Labels(("coco",), images="scene", every=3)]
+    ),
+    camera=st.sampled_from([None, FollowCamera(), FollowCamera(-90, resolution=(64, 32))]),
     sweep=st.sampled_from(
-        [{}, {"seed": (4, 2), "pace": SweepRange(0, 1), "arms": SweepRange(0, 1, 3)}]
+        [
+            {},
+            {"seed": (4, 2), "pace": SweepRange(0, 1), "arms": SweepRange(0, 1, 3)},
+            {
+                "height": SweepChoice((1.0, 2.0)),
+                "start": ((0.0, 1.0, 2.0), "random"),
+                "model": ("mannequin",),
+            },
+        ]
     ),
 )
 anything = st.recursive(
