@@ -10,7 +10,7 @@ HERE := $(PYTHON) scripts/checkout.py $(PYTHON)
 PYTEST := $(PYTHON) -m pytest -q -n $(WORKERS) --dist loadfile
 
 .PHONY: help environment demo test test-slow test-addon test-installed test-window test-wine \
-	test-shader test-motion lint format build bench docs pictures
+	test-shader test-godot test-motion lint format build bench docs pictures
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
@@ -46,6 +46,10 @@ test-wine: SHELL := bash
 test-wine: ## Test the core and the commands in Windows Python, under Wine
 	set -o pipefail; python=$$(scripts/wine-python) && "$$python" -m pytest -q -p no:cacheprovider \
 	  $(or $(ARGS),tests/core tests/windows -m "not slow or windows") </dev/null 2>&1 | cat
+
+test-godot: environment ## Drive the exported scene in Godot 4, which is installed if need be
+	PATH="$$PATH:$$(command -v godot >/dev/null || scripts/debian-program godot)" \
+	  $(PYTHON) -m pytest -q tests/addon/test_clip_players.py -k godot $(ARGS)
 
 JUDGE := GAITSMITH='$(PYTHON) -m gaitsmith' $(HERE) ../shared/judge
 test-motion: environment ## The outside checks that CI has no time for, where ../shared has them

@@ -23,8 +23,8 @@ _WEIGHT_SHIFT = 0.1
 """The share of a start that passes before a foot leaves."""
 _SLOWEST_STEP, _TURN_PER_STEP = 34, 75
 """The most ticks of a step, and degrees turned in one."""
-_QUICKEST_WALK, _TURNING_STEPS = 21, 3
-"""The ticks of a step under which a walker would hop, and the steps of a start that turns."""
+_QUICKEST_WALK, _QUICKEST_RUN, _TURNING_STEPS = 21, 13, 3
+"""The fewest ticks of a step, and the fewest steps of a start that turns or of a half turn."""
 _PIVOT = 0.75
 """The share of a stop and a start that a half turn under way takes."""
 _SETTLING = 24
@@ -44,6 +44,10 @@ class Transitions:
     def solver(self) -> ClipSolver:
         return self.response.solver
 
+    @property
+    def _quickest_step(self) -> int:
+        return _QUICKEST_WALK if max(self.stride.duties) > 0.5 else _QUICKEST_RUN
+
     def start(self, angle: float) -> Clip:
         """From the idle's first pose to the loop's, turning by some degrees to the left."""
         stride, change = self.stride, self.response.start(self.stride.movement.speed)
@@ -52,8 +56,8 @@ class Transitions:
         # It sets off once it has come far enough round not to go backwards.
         waits = round(turning * 0.5 * abs(angle) / 180)
         ramp = np.append(np.zeros(waits), self._ramp(change))
-        walking = _QUICKEST_WALK * _TURNING_STEPS * bool(angle) * (max(stride.duties) > 0.5)
-        frames = self._frames(max(len(ramp), turning, walking, self._ticks(change.least)))
+        stepping = self._quickest_step * _TURNING_STEPS * bool(angle)
+        frames = self._frames(max(len(ramp), turning, stepping, self._ticks(change.least)))
         ticks = math.floor(frames * stride.frame + 1e-9)
         shares = _fitted(ramp, ticks)
         turned = turn * smoothstep(np.arange(1.0, ticks + 1), 0, min(turning, ticks) or 1)
@@ -100,12 +104,15 @@ class Transitions:
         changes = self.response.stop(speed), self.response.start(speed)
         reversing = _PIVOT * sum(change.seconds + change.easing for change in changes)
         seconds = max(reversing * abs(math.sin(turn / 2)), self.response.turn(angle))
+        # A foot cannot go round the other by more than a right angle or so.
+        least = _TURNING_STEPS if abs(angle) > 1.5 * _TURN_PER_STEP else 1
         began, ticks = course.landings[-1].strike, self._ticks(seconds)
+        # It ends on a landing of the right foot, which is then where the loop has it.
+        count = self._count(ticks, angle, least, 1 - outer)
+        ticks = max(ticks, count * self._quickest_step)
         shares = np.arange(1, ticks + 1) / ticks
         way = 1 + (cmath.exp(1j * turn) - 1) * smoothstep(shares, -0.1, 1.1)
         course.travel(stride.velocity * way, turn * smoothstep(shares, 0, 0.9), stride.speed)
-        # It ends on a landing of the right foot, which is then where the loop has it.
-        count = self._count(ticks, angle, 1, 1 - outer)
         course.step(1 - outer, np.round(began + ticks * np.arange(1, count) / count), ticks / count)
         clip = cut(course, self._moments(began, carry_on(course, stride, 1)))
         return self._joined(clip, outer)

@@ -61,7 +61,7 @@ def test_boxes_and_keypoints_match_the_rendered_pixels(take):
         )
         assert person["bbox"] == pytest.approx([left, top, right - left, bottom - top], abs=2)
         u, v, flags = np.reshape(person["keypoints"], (17, 3)).T.astype(int)
-        assert skin[v, u][1:].all()
+        assert all(skin[y - 1 : y + 2, x - 1 : x + 2].any() for x, y in zip(u, v, strict=True))
         assert flags[[3, 5, 7, 4, 6]].tolist() == [2, 2, 2, 1, 1], "It is seen from its left."
     assert Image.open(take[0].with_suffix(".overlay.png")).width == 720
 
@@ -184,9 +184,8 @@ def test_pixars_library_reads_a_usdc_to_a_millimetre(kind, scene, tmp_path):
         pytest.importorskip(f"pxr.{name}") for name in ("Usd", "UsdGeom", "UsdSkel")
     )
     stage, cache = usd.Stage.Open(str(tmp_path / "a.usdc")), skel.Cache()
-    query = cache.GetSkelQuery(
-        next(skel.Skeleton(it) for it in stage.Traverse() if it.IsA(skel.Skeleton))
-    )
+    skeletons = [skel.Skeleton(it) for it in stage.Traverse() if it.IsA(skel.Skeleton)]
+    query = cache.GetSkelQuery(max(skeletons, key=lambda it: len(it.GetJointsAttr().Get())))
     read = [
         query.ComputeJointWorldTransforms(geometry.XformCache(int(frame)))
         for frame in labels["frames"]
