@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ..core.arrays import Point
 from .materials import material
-from .sets import add_boxes
+from .sets import add_boxes, box
 from .units import metres_per_unit
 
 Box = tuple[Point, Point]
@@ -51,16 +51,16 @@ def atrium_boxes() -> dict[str, list[Box]]:
     """The set's boxes in metres, by the name of their object."""
     top = 3 * STOREY
     parts = {
-        "Floors": [_box(-18, 18, -12, 12, -_SLAB, 0)],
+        "Floors": [box(-18, 18, -12, 12, -_SLAB, 0)],
         "Walls": [
-            *(_box(x, x + 0.2, -12, 12, 0, top) for x in (-18.2, 18)),
-            *(_box(-18.2, 18.2, y, y + 0.2, 0, top) for y in (-12.2, 12)),
+            *(box(x, x + 0.2, -12, 12, 0, top) for x in (-18.2, 18)),
+            *(box(-18.2, 18.2, y, y + 0.2, 0, top) for y in (-12.2, 12)),
         ],
         "Railings": [],
         "Stairs": [*_flight(1, 0.8, 0), *_flight(-1, 0.8, STOREY)],
         "Furniture": [
-            *(_box(x - 1, x + 1, -4, -2, 0, 0.6) for x in (-6, 0, 6)),
-            *(_box(x - 1.2, x + 1.2, -10.6, -10.1, 0, 0.45) for x in (-9, 0, 9)),
+            *(box(x - 1, x + 1, -4, -2, 0, 0.6) for x in (-6, 0, 6)),
+            *(box(x - 1.2, x + 1.2, -10.6, -10.1, 0, 0.45) for x in (-9, 0, 9)),
         ],
     }
     for level in range(3):
@@ -70,13 +70,9 @@ def atrium_boxes() -> dict[str, list[Box]]:
             parts["Railings"] += _railings(level)
     for x in (-12.4, -4, 4, 12.4):
         parts["Walls"] += [
-            _box(x - 0.2, x + 0.2, y, y + 0.4, 0, 2 * STOREY - _SLAB) for y in (-7.5, 3.1)
+            box(x - 0.2, x + 0.2, y, y + 0.4, 0, 2 * STOREY - _SLAB) for y in (-7.5, 3.1)
         ]
     return parts
-
-
-def _box(x0: float, x1: float, y0: float, y1: float, z0: float, z1: float) -> Box:
-    return (min(x0, x1), min(y0, y1), z0), (max(x0, x1), max(y0, y1), z1)
 
 
 def _gallery(z: float) -> list[Box]:
@@ -87,7 +83,7 @@ def _gallery(z: float) -> list[Box]:
         (-18, west, south, north),
         (east, 18, south, north),
     )
-    return [_box(x0, x1, y0, y1, z - _SLAB, z) for x0, x1, y0, y1 in plans]
+    return [box(x0, x1, y0, y1, z - _SLAB, z) for x0, x1, y0, y1 in plans]
 
 
 def _flight(towards: int, y: float, z: float) -> list[Box]:
@@ -97,14 +93,14 @@ def _flight(towards: int, y: float, z: float) -> list[Box]:
     for step in range(_STEPS):
         x0, x1 = towards * (foot + step * _TREAD), towards * (foot + (step + 1) * _TREAD)
         tread = z + (step + 1) * rise
-        boxes.append(_box(x0, x1, y, y + _FLIGHT, tread - 0.3 if z else 0, tread))
+        boxes.append(box(x0, x1, y, y + _FLIGHT, tread - 0.3 if z else 0, tread))
         for at in (y, y + _FLIGHT - 0.05):
-            boxes.append(_box(x0, x0 + towards * 0.05, at, at + 0.05, tread, tread + _RAIL))
-            boxes.append(_box(x0, x1, at, at + 0.05, tread + _RAIL, tread + _RAIL + 0.06))
+            boxes.append(box(x0, x0 + towards * 0.05, at, at + 0.05, tread, tread + _RAIL))
+            boxes.append(box(x0, x1, at, at + 0.05, tread + _RAIL, tread + _RAIL + 0.06))
     if z:
         # A landing juts into the well at the upper flight's foot.
         near, far = towards * foot, towards * (foot - 2.6)
-        boxes.append(_box(near, far, y, y + _FLIGHT, z - _SLAB, z))
+        boxes.append(box(near, far, y, y + _FLIGHT, z - _SLAB, z))
         boxes += _rail(near, far, y, y, z)
         boxes += _rail(far + towards * 0.03, far + towards * 0.03, y, y + _FLIGHT, z)
     return boxes
@@ -121,7 +117,7 @@ def _railings(level: int) -> list[Box]:
         *((x0, x1, north, north) for x0, x1 in spans),
         *((x, x, south, y) for x, y in sides.items()),
     ]
-    return [box for x0, x1, y0, y1 in lines for box in _rail(x0, x1, y0, y1, z)]
+    return [part for x0, x1, y0, y1 in lines for part in _rail(x0, x1, y0, y1, z)]
 
 
 def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> list[Box]:
@@ -130,17 +126,17 @@ def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> list[Box]:
     spans = math.ceil((x1 - x0 + y1 - y0) / 2)
     posts = [(x0 + (x1 - x0) * n / spans, y0 + (y1 - y0) * n / spans) for n in range(spans + 1)]
     return [
-        *(_box(x0 - half, x1 + half, y0 - half, y1 + half, z + at - 0.06, z + at) for at in _BARS),
-        *(_box(x - 0.02, x + 0.02, y - 0.02, y + 0.02, z, z + _RAIL - 0.06) for x, y in posts),
+        *(box(x0 - half, x1 + half, y0 - half, y1 + half, z + at - 0.06, z + at) for at in _BARS),
+        *(box(x - 0.02, x + 0.02, y - 0.02, y + 0.02, z, z + _RAIL - 0.06) for x, y in posts),
     ]
 
 
 def _rooms(z: float) -> list[Box]:
     """Three rooms along the north wall, each with two doorways."""
     top = z + STOREY - _SLAB
-    boxes = [_box(x - 0.06, x + 0.06, 7, 12, z, top) for x in (-6, 6)]
+    boxes = [box(x - 0.06, x + 0.06, 7, 12, z, top) for x in (-6, 6)]
     doors = [-15.0, -9.0, -3.0, 3.0, 9.0, 15.0]
     edges = [-18, *(x + side * _DOOR / 2 for x in doors for side in (-1, 1)), 18]
     for index, (x0, x1) in enumerate(itertools.pairwise(edges)):
-        boxes.append(_box(x0, x1, 6.9, 7.02, z + 2.15 * (index % 2), top))
+        boxes.append(box(x0, x1, 6.9, 7.02, z + 2.15 * (index % 2), top))
     return boxes

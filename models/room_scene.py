@@ -10,18 +10,10 @@ from ..core.beats import Follow, LookAt, MoveTo, Open, PickUp, PutDown, Sit, Sta
 from ..core.shot import Shot
 from .mannequin import add_mannequin
 from .materials import material
-from .sets import add_boxes
+from .sets import Boxes, add_boxes, on_legs
 
-Boxes = list[tuple[Point, Point]]
 FRAMES = 690
 _WOOD, _PAINT = ("Set Wood", (0.5, 0.3, 0.14)), ("Set Door", (0.75, 0.3, 0.1))
-
-
-def _on_legs(x: float, y: float, top: float) -> Boxes:
-    """A board of these half sizes."""
-    corners = [(a, b) for a in (-x + 0.01, x - 0.05) for b in (-y + 0.01, y - 0.05)]
-    legs: Boxes = [((a, b, 0), (a + 0.04, b + 0.04, top - 0.04)) for a, b in corners]
-    return [((-x, -y, top - 0.04), (x, y, top)), *legs]
 
 
 # Metres. The wall runs along y = 0, the hall is behind it and the room towards -Y.
@@ -39,13 +31,13 @@ _THINGS: dict[str, tuple[Boxes, Point, float, tuple[str, Point] | None]] = {
         [((0, -0.02, 0.01), (0.9, 0.02, 2.08)), ((0.73, -0.075, 1.02), (0.85, 0.075, 1.04))],
         (-0.45, 0, 0), 0, _PAINT,
     ),
-    "Sideboard": (_on_legs(0.2, 0.35, 0.85), (1.3, 1.4, 0), 0, _WOOD),
+    "Sideboard": (on_legs(0.2, 0.35, 0.85), (1.3, 1.4, 0), 0, _WOOD),
     "Mug": (
         [((-0.04, -0.04, 0), (0.04, 0.04, 0.1))], (1.2, 1.4, 0.85), 0, ("Set Mug", (0.9, 0.75, 0.1))
     ),
-    "Table": (_on_legs(0.4, 0.6, 0.74), (-0.7, -3.0, 0), 0, _WOOD),
+    "Table": (on_legs(0.4, 0.6, 0.74), (-0.7, -3.0, 0), 0, _WOOD),
     "Chair": (
-        [*_on_legs(0.23, 0.22, 0.45), ((-0.23, 0.19, 0.45), (0.23, 0.22, 0.88))],
+        [*on_legs(0.23, 0.22, 0.45), ((-0.23, 0.19, 0.45), (0.23, 0.22, 0.88))],
         (-1.65, -3.0, 0), 90, _WOOD,
     ),
 }  # fmt: skip

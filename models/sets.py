@@ -8,6 +8,7 @@ from ..core.math.interpolation import smoothstep
 from .materials import material
 from .units import metres_per_unit
 
+Boxes = list[tuple[Point, Point]]
 _TILES = {"Set Light": (0.16, 0.28, 0.42), "Set Dark": (0.135, 0.245, 0.375)}
 _STONE = {"Set Stone": (0.34, 0.46, 0.58)}
 _BOX = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
@@ -62,6 +63,18 @@ def add_hills(scene: bpy.types.Scene, reach: int = 20) -> bpy.types.Object:
     bumps = 0.035 * np.sin(2.3 * x + 1.1 * y) * np.sin(2.6 * y - 0.7 * x)
     grid[..., 2] = (swell + bumps) * smoothstep(np.hypot(x, y), 0.7, 3.5)
     return _tiled(scene, "Hills", grid)
+
+
+def box(x0: float, x1: float, y0: float, y1: float, z0: float, z1: float) -> tuple[Point, Point]:
+    """As `add_boxes` takes it."""
+    return (min(x0, x1), min(y0, y1), z0), (max(x0, x1), max(y0, y1), z1)
+
+
+def on_legs(x: float, y: float, top: float) -> Boxes:
+    """A board of these half sizes."""
+    corners = [(a, b) for a in (-x + 0.01, x - 0.05) for b in (-y + 0.01, y - 0.05)]
+    legs: Boxes = [((a, b, 0), (a + 0.04, b + 0.04, top - 0.04)) for a, b in corners]
+    return [((-x, -y, top - 0.04), (x, y, top)), *legs]
 
 
 def add_boxes(

@@ -14,8 +14,8 @@ from ...core.crowd.metrics import closest_approach, longest_stay
 from ...core.crowd.people import radius_of
 from ...core.crowd.spec import Area
 from ...core.crowd.traffic import AgentTrack
-from ...core.errors import InputError
-from ...core.jobs.job import CharacterSpec, CrowdSpec
+from ...core.errors import InputError, suggest
+from ...core.jobs.job import CharacterSpec, CrowdSpec, is_clip_file
 from ...core.jobs.quality import quality_of
 from ...core.jobs.reading import Draft
 from ...core.jobs.recording import Recording
@@ -25,7 +25,7 @@ from ...models.mannequin import add_mannequin
 from ..baking import Baked
 from ..crowd import copies, populating
 from ..crowd.populating import BakedAgent, CrowdSetup
-from ..crowd.settings import add_crowd, crowds_in, write_crowd
+from ..crowd.settings import PLACES, add_crowd, crowds_in, write_crowd
 from ..files import import_model, pick_armature
 from .playback import StoredBones
 from .scene_setup import JobCharacter, Progress, find_object, noting
@@ -50,6 +50,11 @@ def set_up_crowds(scene: bpy.types.Scene, draft: Draft, problems: list[str]) -> 
         place, before = f"crowd {number}", len(problems)
         with noting(problems, place):
             settings = add_crowd(scene, spec.name)
+            for clip in filter(None, (spec.crowd.talk_clip, spec.crowd.phone_clip)):
+                if not (is_clip_file(clip) or clip in bpy.data.actions):
+                    raise InputError(
+                        f"The scene has no action '{clip}'. {suggest(clip, bpy.data.actions.keys())}"
+                    )
             write_crowd(settings, spec.crowd)
             settings.give_way = spec.give_way
             crowd = JobCrowd(place, spec, len(crowds_in(scene)) - 1, [])
@@ -232,7 +237,14 @@ def _write_site(
             box = Area.between(*spec.area)
             settings.area = mark("Area", "CUBE", box.middle.tolist())
             settings.area.scale = np.maximum(box.half, 1e-3 * box.half.max()).tolist()
-    for key, noun in (("entrances", "Entrance"), ("exits", "Exit")):
+    with noting(problems, f"{crowd.place}, camera"):
+        if spec.camera is True and not scene.camera:
+            raise InputError("The scene has no camera to fill the view of. Add one, or name one.")
+        if spec.camera:
+            settings.camera = (
+                scene.camera if spec.camera is True else find_object(present, spec.camera, "CAMERA")
+            )
+    for key, noun in PLACES.items():
         for given in getattr(spec, key):
             with noting(problems, f"{crowd.place}, {key}"):
                 getattr(settings, key).add().object = door(noun, given)

@@ -28,7 +28,6 @@ from ..baking import Baked, key_motion
 from ..files import linked_files, open_scene, save_scene
 from ..hair import bake_job_hair
 from ..hair.editing import write_specs
-from ..preview import render_preview
 from ..rigs.skin import indexed_meshes
 from ..ui import shots, solving
 from . import crowds
@@ -37,6 +36,7 @@ from .job_styles import with_fitted_styles
 from .memory import Budget, compact, unevaluated
 from .pictures import add_camera, key_camera, render_pictures
 from .playback import label_camera, record
+from .previews import write_preview
 from .scene_setup import (
     JobCharacter,
     Progress,
@@ -128,7 +128,7 @@ def _run(request: BakeRequest, progress: Progress, scope: ExitStack) -> list[str
             warnings += save_scene(job.output, outputs, bakes, job.engine)
         if request.preview:
             progress("Rendering the preview", 0, 0)
-            render_preview(scene, _subjects(scene, characters), outputs.named(request.preview))
+            write_preview(scene, bakes, people, outputs.named(request.preview))
         if request.report or job.labels:
             everyone = [*characters, *crowds.as_characters(job_crowds, made)]
             motions += [one.agent.motion for one in people]
@@ -276,9 +276,3 @@ def _make_editable(
         shots.write_shot(character.armature, character.shot)
         shots.write_keying(character.armature, character.spec.keying)
         solving.adopt(scene, baked, digest)
-
-
-def _subjects(scene: bpy.types.Scene, characters: list[JobCharacter]) -> list[bpy.types.Object]:
-    """Whom a preview follows: in a job of hair alone, whoever is there."""
-    others = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj.visible_get()]
-    return [character.armature for character in characters] or others

@@ -12,9 +12,10 @@ from ..ui.characters import armature_of
 from ..ui.operators.base import SMALL, Reporting, remove_item
 from ..ui.translations import iface_, rpt_
 from . import people, populating
-from .settings import active_crowd, add_crowd, is_newer, objects_of
+from .example import add_lobby_crowd
+from .settings import PLACES, active_crowd, add_crowd, is_newer, objects_of
 
-_LISTS = ("characters", "entrances", "exits")
+_LISTS = ("characters", *PLACES)
 _HIDDEN = {"HIDDEN", "SKIP_SAVE"}
 _AREA = (5.0, 5.0, 1.5)
 """Half the size of a new area, in metres."""
@@ -117,14 +118,14 @@ class GAITSMITH_OT_crowd_list(_OnCrowd, bpy.types.Operator):
         members = getattr(settings, self.name)
         if self.remove >= 0:
             remove_item(members, self.remove)
-        elif self.name == "characters":
+        elif self.name in ("characters", "seats"):
             if not _add_selected(context, settings, self.name):
                 members.add()
         else:
-            doors = {*objects_of(settings.entrances), *objects_of(settings.exits)}
+            doors = {obj for name in PLACES for obj in objects_of(getattr(settings, name))}
             just_made = set(context.view_layer.objects.selected) <= doors
             if just_made or not _add_selected(context, settings, self.name):
-                name = iface_("Entrance") if self.name == "entrances" else iface_("Exit")
+                name = iface_(PLACES[self.name])
                 members.add().object = _add_empty(context, name, "SINGLE_ARROW")
 
 
@@ -166,16 +167,52 @@ class GAITSMITH_OT_populate(_OnCrowd, bpy.types.Operator):
     bl_label = "Populate"
 
     def run(self, context: bpy.types.Context) -> None:
-        manager, settings = context.window_manager, active_crowd(context.scene)
-        done = iter(range(3 * settings.count))
-        manager.progress_begin(0, 3 * settings.count)
+        self.warn(_populate(context))
+
+
+def _populate(context: bpy.types.Context) -> list[str]:
+    manager, settings = context.window_manager, active_crowd(context.scene)
+    done = iter(range(3 * settings.count))
+    manager.progress_begin(0, 3 * settings.count)
+    try:
+        keyed = populating.populate(
+            context.scene, settings, progress=lambda *_: manager.progress_update(next(done))
+        )
+    finally:
+        manager.progress_end()
+    return [text for one in keyed for text in one.warnings]
+
+
+class GAITSMITH_OT_crowd_fill_view(_OnCrowd, bpy.types.Operator):
+    """Populate only what the selected camera sees, or else the scene's camera"""
+
+    bl_idname = "gaitsmith.crowd_fill_view"
+    bl_label = "Fill What This Camera Sees"
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings, active = active_crowd(context.scene), context.view_layer.objects.active
+        camera = active if active and active.type == "CAMERA" else context.scene.camera
+        if not camera or camera.type != "CAMERA":
+            raise InputError(rpt_("The scene has no camera. Add one, and aim it at a floor."))
+        before, settings.camera = settings.camera, camera
         try:
-            keyed = populating.populate(
-                context.scene, settings, progress=lambda *_: manager.progress_update(next(done))
-            )
-        finally:
-            manager.progress_end()
-        self.warn(text for one in keyed for text in one.warnings)
+            self.warn(_populate(context))
+        except InputError:
+            settings.camera = before
+            raise
+
+
+class GAITSMITH_OT_crowd_lobby(_OnScene, bpy.types.Operator):
+    """Make a new scene with a furnished lobby and a crowd that is ready to populate"""
+
+    bl_idname = "gaitsmith.crowd_lobby"
+    bl_label = "Add Example Lobby"
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = bpy.data.scenes.new(iface_("Lobby"))
+        if context.window:
+            context.window.scene = scene
+        add_lobby_crowd(scene)
 
 
 class GAITSMITH_OT_crowd_reroll(_OnPerson, bpy.types.Operator):
@@ -207,5 +244,6 @@ def _selected(context: bpy.types.Context) -> tuple[Any, Any]:
 CLASSES = (
     GAITSMITH_OT_crowd_add, GAITSMITH_OT_crowd_remove, GAITSMITH_OT_crowd_list,
     GAITSMITH_OT_crowd_area, GAITSMITH_OT_crowd_style, GAITSMITH_OT_populate,
-    GAITSMITH_OT_crowd_reroll, GAITSMITH_OT_crowd_direct,
+    GAITSMITH_OT_crowd_reroll, GAITSMITH_OT_crowd_direct, GAITSMITH_OT_crowd_fill_view,
+    GAITSMITH_OT_crowd_lobby,
 )  # fmt: skip

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...core.crowd.spec import MIX
 from ...core.styles import DEFAULT, style_name, style_names
 from ..ui.panels import widgets
 from ..ui.settings.fields import title
@@ -35,6 +36,7 @@ class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
         if settings is None:
             widgets.paragraph(layout, iface_("Select the characters to make a crowd of."))
             widgets.button(layout, "crowd_add", text="Add Crowd", icon="COMMUNITY")
+            widgets.button(layout, "crowd_lobby", text="Add Example Lobby", icon="HOME")
             return
         _chooser(layout, scene.gaitsmith_crowds, settings)
         _members(layout, settings, "characters", iface_("Characters"))
@@ -42,6 +44,8 @@ class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
         row.prop(settings, "area", text="")
         if not settings.area:
             widgets.button(row, "crowd_area", icon="ADD")
+        if settings.camera:
+            widgets.labelled(layout, settings, "camera").prop(settings, "camera", text="")
         _members(layout, settings, "entrances", iface_("Entrances"))
         _members(layout, settings, "exits", iface_("Exits"))
         column = layout.column(align=True)
@@ -50,18 +54,48 @@ class GAITSMITH_PT_crowd(_Closed, bpy.types.Panel):
         row = layout.row()
         row.scale_y = 1.4
         widgets.button(row, "populate", text="Populate", icon="COMMUNITY")
+        widgets.button(layout, "crowd_fill_view", text="Fill Camera View", icon="VIEW_CAMERA")
         for warning in crowd_warnings(settings)[:_MOST_WARNINGS]:
             widgets.paragraph(layout.box(), warning, "ERROR", 10)
         _person(layout, context, settings)
 
 
-class GAITSMITH_PT_crowd_manner(_Closed, bpy.types.Panel):
-    bl_label = "Behaviour"
+class _OfCrowd(_Closed):
     bl_parent_id = "GAITSMITH_PT_crowd"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return active_crowd(context.scene) is not None
+
+
+class GAITSMITH_PT_crowd_mix(_OfCrowd, bpy.types.Panel):
+    bl_label = "What People Do"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, active_crowd(context.scene)
+        column = layout.column(align=True)
+        for name in MIX:
+            widgets.number(column, settings, name)
+        _members(
+            layout, settings, "seats", iface_("Seats") if settings.seats else iface_("Seats: Found")
+        )
+        _members(layout, settings, "desks", iface_("Desks"))
+        _members(layout, settings, "sights", iface_("Things to Look At"))
+        clips = (
+            ("talk_clip", "talking", iface_("Talking Clip")),
+            ("phone_clip", "phoning", iface_("Phoning Clip")),
+        )
+        for name, words in (
+            (name, words) for name, share, words in clips if getattr(settings, share)
+        ):
+            column = layout.column(align=True)
+            column.label(text=words, translate=False)
+            column.prop(settings, name, text="")
+            column.prop(settings, f"{name}_file", text="")
+
+
+class GAITSMITH_PT_crowd_manner(_OfCrowd, bpy.types.Panel):
+    bl_label = "Behaviour"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, active_crowd(context.scene)
@@ -123,4 +157,4 @@ def _person(layout: bpy.types.UILayout, context: bpy.types.Context, settings: An
         )
 
 
-CLASSES = (GAITSMITH_PT_crowd, GAITSMITH_PT_crowd_manner)
+CLASSES = (GAITSMITH_PT_crowd, GAITSMITH_PT_crowd_mix, GAITSMITH_PT_crowd_manner)

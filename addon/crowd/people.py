@@ -1,12 +1,14 @@
 """One person in the file: their keys, and the plan that is kept so that others can avoid them."""
 
 import json
+import math
 from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...core.beats import Sit
 from ...core.crowd.agent_motion import AgentMotion
 from ...core.crowd.people import radius_of
 from ...core.crowd.traffic import AgentTrack
@@ -23,6 +25,7 @@ from ..rigs import read_rig
 from ..rigs.bones import world_matrix
 from ..ui.characters import armature_of, characters_in, is_character
 from ..ui.trace import trace_of
+from .bags import set_bag
 from .settings import crowds_in, objects_of
 
 _HIDING = (Channel(None, "hide_viewport"), Channel(None, "hide_render"))
@@ -48,14 +51,22 @@ def selected_person(context: bpy.types.Context) -> tuple[Any, Any] | None:
 
 
 def key_person(person: Any, rig: Rig, agent: AgentMotion, stage: Stage) -> tuple[str, ...]:
-    """Put a person's object where they start, key them, and return the warnings."""
-    armature, track = person.armature, agent.plan.track
-    shift = agent.motion.pose.root[0] - rig.placement()[0]
+    """Put a person's object where they start, key them, and return the warnings.
+
+    An object whose rig is not the size of the planned body is scaled to that.
+    """
+    armature, track, pose = person.armature, agent.plan.track, agent.motion.pose
+    shift, scale = pose.root[0] - rig.placement()[0], pose.body.leg / rig.body.leg
     if not armature.parent:
         before = world_matrix(armature)[:3, 3]
         armature.location = (np.array(armature.location) + shift).tolist()
         rig = replace(rig, origin=rig.origin + world_matrix(armature)[:3, 3] - before)
-    warnings = key_motion(armature, rig, stage, agent.motion).warnings
+    # Keys do not change with the object's scale, so the model need not be measured again.
+    hips, root = (rig.origin + (it - rig.origin) / scale for it in (pose.hips, pose.root))
+    motion = replace(agent.motion, pose=replace(pose, body=rig.body, hips=hips, root=root))
+    warnings = key_motion(armature, rig, stage, motion).warnings
+    armature.scale *= scale
+    set_bag(person, agent.plan.person, rig, scale)
     warnings += show_throughout(person)
     if not agent.seen.all():
         _key_hiding(person, agent)
@@ -66,6 +77,13 @@ def key_person(person: Any, rig: Rig, agent: AgentMotion, stage: Stage) -> tuple
         "radius": track.radius,
         "object": world_matrix(armature).ravel().tolist(),
         "manner": json.dumps(shot_to_table(agent.plan.person.shot)),
+        "seats": json.dumps(
+            [
+                [*it.seat.point, math.degrees(it.seat.heading)]
+                for it, _ in agent.plan.stays
+                if it.seat
+            ]
+        ),
     }
     return warnings
 
@@ -111,6 +129,12 @@ def planned_track(person: Any) -> AgentTrack:
 def manner_of(person: Any) -> Shot:
     """Their style, controls and seed."""
     return shot_from_table(json.loads(person["plan"]["manner"]))
+
+
+def seats_of(person: Any) -> list[Sit]:
+    """Where they sit."""
+    seats = json.loads(person["plan"].get("seats", "[]"))
+    return [Sit(at=(x, y, z), heading=heading) for x, y, z, heading in seats]
 
 
 def others_in(scene: bpy.types.Scene, settings: Any, stage: Stage) -> list[AgentTrack]:

@@ -1,21 +1,25 @@
 """Populate, re-roll, direct and remove. Each raises InputError before it has changed anything."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core.beats import Follow
+from ...core.beats import Follow, Play
+from ...core.capture.record import Capture
 from ...core.crowd.agent_motion import AgentMotion, solve_agent
 from ...core.crowd.environment import ADULT, CrowdEnvironment, crowd_environment
-from ...core.crowd.people import model_of
-from ...core.crowd.planning import CrowdPlanner, Plan
+from ...core.crowd.people import model_of, stature_of
+from ...core.crowd.plan import Plan
+from ...core.crowd.planning import CrowdPlanner
 from ...core.crowd.sizes import check_sizes
+from ...core.crowd.spec import Crowd
 from ...core.crowd.traffic import AgentTrack
 from ...core.crowd.waypoints import shot_along
+from ...core.crowd.whole import plan_crowd, through_doors
 from ...core.errors import InputError
 from ...core.jobs.job import size_problems
 from ...core.jobs.memory import check_memory
@@ -23,6 +27,8 @@ from ...core.rig import Rig
 from ...core.shot import Shot
 from ...core.stage import Stage
 from ..baking import check_writable
+from ..capture.library import with_clips
+from ..props import release_props
 from ..rigs import read_rig
 from ..scene import read_stage
 from ..ui import shots, solving
@@ -45,6 +51,7 @@ class CrowdSetup:
     env: CrowdEnvironment
     stage: Stage
     """With the moving ground that the plan leaves out, for checking the result."""
+    clips: Mapping[str, Capture]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +90,7 @@ def prepare_crowd(scene: bpy.types.Scene, settings: Any, stage: Stage | None = N
     env = crowd_environment(
         read_crowd(settings), read_site(settings), height, stage, scene.frame_end
     )
-    return CrowdSetup(hierarchies, rigs, env, stage)
+    return CrowdSetup(hierarchies, rigs, env, stage, _clips(read_crowd(settings), stage, models[0]))
 
 
 def populate(
@@ -107,7 +114,7 @@ def populate(
         # The viewport evaluates a copy of each action.
         check_memory([curves] * added, scene.frame_end - scene.frame_start + 1, copies=2)
     crowd, env = read_crowd(settings), setup.env
-    planner = CrowdPlanner(crowd, env, [*others, *people.others_in(scene, settings, env.stage)])
+    others = [*others, *people.others_in(scene, settings, env.stage)]
     directed = {
         one.number for one in settings.people if people.is_there(one) and not people.is_planned(one)
     }
@@ -122,16 +129,18 @@ def populate(
         and people.has_user_keys(one)
     }
     rigs = {number: setup.rigs[model] for number, model in models.items()} | staying
-    plans: dict[int, Plan] = {}
-    for number in [*numbers, *rerolls]:
-        progress("Planning the crowd", len(plans), len(numbers))
-        roll = plans[number].person.roll + 1 if number in plans else 0
-        plans[number] = planner.plan(number, roll, rigs[number].body)
-    agents: dict[int, AgentMotion] = {}
-    for number in (number for number in numbers if number not in left_out):
-        progress("Solving the crowd", len(agents), len(numbers))
-        agents[number] = solve_agent(plans[number], env)
-    notes = tuple(_delete_people(settings, staying))
+    bodies = {n: rigs[n].body.scaled(1 if n in staying else stature_of(crowd, n)) for n in numbers}
+    whole = plan_crowd(
+        crowd,
+        env,
+        bodies,
+        others,
+        rerolls,
+        lambda done: progress("Planning the crowd", done, len(numbers)),
+    )
+    plans = {number: plan for number, plan in whole.plans.items() if number not in left_out}
+    agents = _solved(plans, {}, setup.clips, env, progress)
+    notes = (*_delete_people(settings, staying), *whole.warnings)
     _note_bake(scene, settings, env)
     keyed: list[BakedAgent] = []
     for number, agent in agents.items():
@@ -160,13 +169,17 @@ def reroll(scene: bpy.types.Scene, settings: Any, person: Any) -> tuple[str, ...
     crowd, baked, rig = read_crowd(settings), settings["baked"], read_rig(person.armature)
     stage = _stage(scene, (baked["first_frame"], baked["last_frame"]))
     env = crowd_environment(crowd, read_site(settings), baked["height"], stage, baked["last_frame"])
-    rest = [
-        people.planned_track(one)
+    rest = {
+        one.number: people.planned_track(one)
         for one in settings.people
         if one != person and people.is_planned(one)
-    ]
-    planner = CrowdPlanner(crowd, env, [*people.others_in(scene, settings, stage), *rest])
-    agent = solve_agent(planner.plan(person.number, person.roll + 1, rig.body), env)
+    }
+    planner = CrowdPlanner(crowd, env, [*people.others_in(scene, settings, stage), *rest.values()])
+    plan = planner.plan(person.number, person.roll + 1, rig.body)
+    clips = _clips(crowd, stage, person.armature)
+    agent = _solved({person.number: plan}, rest, clips, env, lambda *_: None)[person.number]
+    for other in (one for one in settings.people if agent.motion.props and one.number in rest):
+        release_props(other.armature)
     warnings = people.key_person(person, rig, agent, stage)
     check_people(scene, stage, not_ground(scene), [(person, agent)])
     return warnings
@@ -181,7 +194,7 @@ def direct(scene: bpy.types.Scene, settings: Any, person: Any) -> list[str]:
     armature, stage = person.armature, _stage(scene, (scene.frame_start, scene.frame_end))
     track, manner = people.planned_track(person), people.manner_of(person)
     body = read_rig(armature).body
-    shot = shot_along(track, manner, body, stage, scene.frame_end)
+    shot = shot_along(track, manner, body, stage, scene.frame_end, people.seats_of(person))
     shots.write_shot(armature, shot)
     try:
         solving.bake(scene, armature)
@@ -246,6 +259,37 @@ def not_ground(scene: bpy.types.Scene) -> Shot:
     return Shot([Follow(object=obj.name) for obj in meshes])
 
 
+def _solved(
+    plans: Mapping[int, Plan],
+    others: Mapping[int, AgentTrack],
+    clips: Mapping[str, Capture],
+    env: CrowdEnvironment,
+    progress: Progress,
+) -> dict[int, AgentMotion]:
+    """The first has the moves of the doors, for everybody: a prop's keys need one owner."""
+    (plans, doors), agents = through_doors(plans, others, env), dict[int, AgentMotion]()
+    for number, plan in plans.items():
+        progress("Solving the crowd", len(agents), len(plans))
+        agent = solve_agent(plan, env, clips)
+        agents[number] = (
+            agent if agents else replace(agent, motion=replace(agent.motion, props=doors))
+        )
+    return agents
+
+
+def _clips(crowd: Crowd, stage: Stage, armature: bpy.types.Object) -> dict[str, Capture]:
+    clips = {}
+    for name, clip in (("talk", crowd.talk_clip), ("phone", crowd.phone_clip)):
+        try:
+            if clip:
+                clips[name] = with_clips(stage, Shot([Play(clip)]), armature).clips[clip]
+        except InputError as error:
+            raise InputError(
+                *(it.replace("Beat 1", f"{name}_clip") for it in error.problems)
+            ) from None
+    return clips
+
+
 def _with_named_warnings(rig: Rig, hierarchy: list[bpy.types.Object], misfit: str | None) -> Rig:
     """A crowd has several models, so each warning says which it is about."""
     warnings = (*rig.warnings, *filter(None, [misfit]))
@@ -266,16 +310,17 @@ def _check_planned(person: Any) -> None:
 
 def _delete_people(settings: Any, staying: Collection[int] = ()) -> list[str]:
     """Delete everyone who is neither directed by hand nor `staying`, by number."""
-    leaving, objects = [], []
+    leaving, objects, notes = [], [], []
     for index, person in enumerate(settings.people):
         if not people.is_there(person) or (
             people.is_planned(person) and person.number not in staying
         ):
             leaving.append(index)
+            notes += release_props(person.armature) if people.is_there(person) else []
             objects += [*filter(None, [person.armature]), *objects_of(person.copies)]
     for index in reversed(leaving):
         settings.people.remove(index)
-    return copies.delete(objects)
+    return notes + copies.delete(objects)
 
 
 def _note_bake(scene: bpy.types.Scene, settings: Any, env: CrowdEnvironment) -> None:

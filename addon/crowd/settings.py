@@ -1,19 +1,33 @@
 """What a scene stores about its crowds, and those settings as the core's."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Point
-from ...core.crowd.spec import MOST_PEOPLE, SPEEDS, Area, Crowd, Site
+from ...core.crowd.spec import MIX, MOST_PEOPLE, SPEEDS, Area, Crowd, Site, View
+from ..hair import playback
 from ..rigs.bones import world_matrix
 from ..ui.characters import newer_error
 from ..ui.settings import fields
+from ..ui.settings.clip_field import clip_fields, read_clip_field, write_clip_field
 
 VERSION = 1
 _USUAL = Crowd()
-_SHARES = ("variety", "pauses", "change_storey")
+_SHARES = ("variety", "pauses", "change_storey", *MIX)
+CLIPS = ("talk_clip", "phone_clip")
+PLACES = {
+    "entrances": "Entrance",
+    "exits": "Exit",
+    "seats": "Seat",
+    "desks": "Desk",
+    "sights": "Sight",
+}
+"""The lists of objects, each with the name of a new one."""
+_VIEWS = 6
+"""Frames on which a moving camera is looked through."""
 
 
 def _is_armature(_owner: Any, obj: bpy.types.Object) -> bool:
@@ -43,8 +57,13 @@ Settings = fields.group(
     {
         "characters": fields.collection(Model),
         "area": fields.pointer(_OBJECT, "Area", "An object whose box holds the floors to walk on"),
-        "entrances": fields.collection(Member),
-        "exits": fields.collection(Member),
+        "camera": fields.pointer(
+            _OBJECT,
+            "Camera",
+            "People keep to what this camera sees",
+            poll=lambda _, it: it.type == "CAMERA",
+        ),
+        **{name: fields.collection(Member) for name in PLACES},
         "count": fields.integer(
             "People", "How many people there are", min=1, max=MOST_PEOPLE, default=_USUAL.count
         ),
@@ -63,6 +82,14 @@ Settings = fields.group(
             "The chance that an errand leads to another storey",
             _USUAL.change_storey,
         ),
+        "sitting": _share("Sitting", "The share of the people who sit on chairs and benches", 0),
+        "talking": _share("Talking", "The share of the people who stand talking in groups", 0),
+        "queuing": _share("Queuing", "The share of the people who queue at a desk", 0),
+        "together": _share("In Company", "The share of the people who walk in twos and threes", 0),
+        "phoning": _share("Phoning", "The share of those on their own who hold a phone", 0),
+        "bags": _share("With Bags", "The share of those on their feet who carry a bag", 0),
+        **clip_fields(CLIPS[0]),
+        **clip_fields(CLIPS[1]),
         "keep_left": fields.flag("Keep Left", "Keep to the left and not to the right"),
         "give_way": fields.flag(
             "Avoid Others", "Give way to baked characters and to other crowds", True
@@ -120,13 +147,15 @@ def objects_of(members: Any) -> list[bpy.types.Object]:
 
 
 def read_crowd(settings: Any) -> Crowd:
+    shares: dict[str, Any] = {name: fields.typed(getattr(settings, name)) for name in _SHARES}
+    shares |= {name: read_clip_field(settings, name) or None for name in CLIPS}
     return Crowd(
         count=settings.count,
         seed=settings.seed,
         presets=tuple(style.name for style in settings.presets),
         speed=fields.read_number(settings, "speed"),
         keep="left" if settings.keep_left else "right",
-        **{name: fields.typed(getattr(settings, name)) for name in _SHARES},
+        **shares,
     )
 
 
@@ -134,6 +163,8 @@ def write_crowd(settings: Any, crowd: Crowd) -> None:
     for name in ("count", "seed", "speed", *_SHARES):
         fields.write(settings, name, getattr(crowd, name))
     settings.keep_left = crowd.keep == "left"
+    for name in CLIPS:
+        write_clip_field(settings, name, getattr(crowd, name) or "")
     settings.presets.clear()
     for preset in crowd.presets:
         settings.presets.add().name = preset
@@ -143,7 +174,39 @@ def read_site(settings: Any) -> Site:
     entrances, exits = (
         tuple(map(_origin, objects_of(doors))) for doors in (settings.entrances, settings.exits)
     )
-    return Site(_area(settings.area) if settings.area else None, entrances, exits)
+    seats = (part for obj in objects_of(settings.seats) for part in (obj, *obj.children_recursive))
+    return Site(
+        _area(settings.area) if settings.area else None,
+        entrances,
+        exits,
+        seats=tuple(obj.name for obj in seats if obj.type == "MESH" or not obj.children),
+        desks=tuple(map(_extent, objects_of(settings.desks))),
+        sights=tuple(fields.typed_point(_extent(it).middle) for it in objects_of(settings.sights)),
+        views=_views(settings.id_data, settings.camera) if settings.camera else (),
+    )
+
+
+def _views(scene: bpy.types.Scene, camera: bpy.types.Object) -> tuple[View, ...]:
+    render, views = scene.render, {}
+    size = {"x": render.resolution_x, "y": render.resolution_y}
+    size |= {"scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
+    with ExitStack() as cleanup:
+        played = playback.Playback(scene, scene.frame_start, cleanup)
+        played.include([camera])
+        for frame in np.linspace(scene.frame_start, scene.frame_end, _VIEWS).round():
+            graph = played.at(int(frame))
+            posed = camera.evaluated_get(graph)
+            matrix = np.array(posed.matrix_world.normalized(), float)
+            views[matrix.tobytes()] = View(
+                matrix, np.array(posed.calc_matrix_camera(graph, **size), float)
+            )
+    return tuple(views.values())
+
+
+def _extent(obj: bpy.types.Object) -> Area:
+    """As `_area`, but an empty is a point."""
+    area = _area(obj)
+    return Area(area.middle, area.half * (obj.type != "EMPTY"), area.turn)
 
 
 def _origin(obj: bpy.types.Object) -> Point:

@@ -1,6 +1,6 @@
 """Quick pictures of a shot: a contact sheet or a video, rendered in Workbench."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
@@ -33,12 +33,14 @@ def render_preview(
     frames: Sequence[int] | None = None,
     views: Sequence[str] | None = None,
     size: tuple[int, int] | None = None,
+    without: Collection[bpy.types.Object] = (),
 ) -> None:
     """Write a `.png` contact sheet or an `.mp4`, leaving the scene as it was.
 
     A sheet has a column for each of `frames` (by default eight, across the scene's range) and a
     row for each character and view (by default side and front); `size` is that of one tile.
     A video plays from the first of `frames` to the last, with everyone in its one view.
+    The objects `without` are not drawn.
     """
     path = Path(path)
     video = path.suffix.lower() == ".mp4"
@@ -60,7 +62,11 @@ def render_preview(
             armature.hide_viewport = False  # Or Blender would not evaluate its bones.
         shown = range(min(frames), max(frames) + 1) if video else frames
         subjects = follow(preview.scene, armatures, shown)
-        skins = [obj for obj in preview.link_objects(armatures, subjects) if not obj.show_in_front]
+        skins = [
+            obj
+            for obj in preview.link_objects(armatures, subjects, without)
+            if not obj.show_in_front
+        ]
         restore.callback(draw_in_front, skins, False)
         if video:
             _film(preview, subjects, skins, shown, views[0], temporary)

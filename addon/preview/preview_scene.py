@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,13 +26,16 @@ class PreviewScene:
     source: bpy.types.Scene
 
     def link_objects(
-        self, armatures: Sequence[bpy.types.Object], subjects: Sequence[Subject]
+        self,
+        armatures: Sequence[bpy.types.Object],
+        subjects: Sequence[Subject],
+        without: Collection[bpy.types.Object],
     ) -> list[bpy.types.Object]:
         """Link all that the user's scene would render, and a floor if it has no set.
 
         Returns the characters' meshes, which are shown even if the user's scene hides them.
         """
-        shown = set(rendered_objects(self.source.view_layers[0].layer_collection))
+        shown = set(rendered_objects(self.source.view_layers[0].layer_collection)) - set(without)
         for each in shown - set(self.scene.objects):
             self.scene.collection.objects.link(each)
         if has_pictures():
@@ -77,11 +80,7 @@ class PreviewScene:
         with tempfile.TemporaryDirectory() as folder:
             path = keep or Path(folder) / "tile.png"
             self.save_still(frame, path)
-            image = bpy.data.images.load(str(path))
-            pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
-            image.pixels.foreach_get(pixels.ravel())
-        bpy.data.images.remove(image)
-        return pixels
+            return load_pixels(path)
 
     def video(self, first: int, last: int, path: Path) -> None:
         """Render the frames as H.264."""
@@ -157,6 +156,15 @@ def open_preview_scene(source: bpy.types.Scene, size: tuple[int, int]) -> Iterat
 
 def _data() -> set[bpy.types.ID]:
     return {block for kind in _MADE for block in getattr(bpy.data, kind)}
+
+
+def load_pixels(path: Path) -> NDArray[np.float32]:
+    """(height, width, 4), bottom row first."""
+    image = bpy.data.images.load(str(path))
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    bpy.data.images.remove(image)
+    return pixels
 
 
 def save_pixels(pixels: NDArray[np.float32], path: Path) -> None:

@@ -1,21 +1,34 @@
 """Solves an agent's planned track into full-body motion."""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..beats import Follow, LookAt
+from ..beats import Beat, Follow, LookAt, MoveTo, Play, Stand, TurnTo, Wait
+from ..capture.record import Capture
+from ..math.planar import heading_of, to_planar
 from ..pose import Pose
+from ..props import rows_at
 from ..result import Motion
-from ..shot import Shot
 from ..solver import solve
+from ..stage import Mover, Stage
+from ..terrain.ground import Surface
 from .environment import LEAD_IN, CrowdEnvironment
+from .errands import sit_beat
+from .gaze import gaze_of
+from .gestures import with_gestures
+from .lanes import level_floor
 from .people import Rng
-from .planning import Plan
+from .plan import Plan, TimedStay
 
-_BEATS = (LookAt(object="gaze"), Follow(object="way"))
+_TURNING_AWAY = 0.8
+"""Seconds before the end of a stay at which a person starts to leave."""
+_FOOTHOLD = 0.2 * np.array([1, 1j, -1, -1j])
+"""Metres from the root within which the feet come down."""
+_NO_CLIPS: Mapping[str, Capture] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +41,143 @@ class AgentMotion:
     """(frames,): False between an exit and the next entrance, while the pose is held."""
 
 
-def solve_agent(plan: Plan, env: CrowdEnvironment) -> AgentMotion:
+def solve_agent(
+    plan: Plan, env: CrowdEnvironment, clips: Mapping[str, Capture] = _NO_CLIPS
+) -> AgentMotion:
+    """`clips` may hold the user's own for `talk` and for `phone`."""
     frames, first = plan.track.frames, env.stage.first_frame
     present = np.isfinite(plan.track.places[:, 0])
     shown = (frames >= first) & (frames <= env.last_frame)
     # Each starts walking at a moment of their own, which puts them out of step with each other.
     early = Rng(plan.person.shot.seed).between(0.4, 1) * LEAD_IN * env.rate
-    present &= frames >= first - early
+    # Nothing moves before the first frame, so whoever is riding then starts there.
+    is_riding = any(stay.ride and at[0] < first for stay, at in plan.stays)
+    present &= frames >= first - early * (not is_riding)
     runs = np.flatnonzero(np.diff(present, prepend=False, append=False)).reshape(-1, 2)
-    trips = [_trip(plan, slice(*run), env) for run in runs if shown[slice(*run)].any()]
-    return AgentMotion(plan, _spliced(trips, frames[shown].astype(float), env), present[shown])
+    gaze, spans = gaze_of(plan, env), (slice(*run) for run in runs)
+    trips = [_trip(plan, gaze, rows, env, clips) for rows in spans if shown[rows].any()]
+    if not trips:
+        waiting = replace(
+            plan.person.shot, position=tuple(env.door_pairs[0][0].tolist()), in_stride=False
+        )
+        trips = [solve(plan.person.body, waiting, env.stage, first)]
+    motion = _spliced(trips, frames[shown].astype(float), env)
+    pose = with_gestures(motion.pose, plan, env, ("talk" in clips, "phone" in clips))
+    return AgentMotion(plan, replace(motion, pose=pose), present[shown])
 
 
-def _trip(plan: Plan, rows: slice, env: CrowdEnvironment) -> Motion:
+def _trip(
+    plan: Plan, gaze: Floats, rows: slice, env: CrowdEnvironment, clips: Mapping[str, Capture]
+) -> Motion:
     """From when a person comes into sight until they go out of it."""
-    frames = plan.track.frames[rows]
-    path, gaze = (
-        _extrapolated(track[rows], math.ceil(env.rate)) for track in (plan.track.places, plan.gaze)
+    frames, ahead = plan.track.frames[rows], math.ceil(env.rate)
+    last, places = (
+        min(int(frames[-1]), env.last_frame),
+        _extrapolated(plan.track.places[rows], ahead),
     )
-    stage = replace(env.stage, first_frame=int(frames[0]), tracks={"way": path, "gaze": gaze})
-    x, y, z = path[0].tolist()
-    shot: Shot = replace(plan.person.shot, beats=_BEATS, position=(x, y, z))
-    return solve(plan.person.body, shot, stage, min(int(frames[-1]), env.last_frame))
+    stays = [it for it in plan.stays if it.frames[-1] > frames[0] and it.frames[0] < last]
+    tracks, seats = {"gaze": _extrapolated(gaze[rows], ahead)}, dict[str, Surface]()
+    beats: list[Beat] = [LookAt(object="gaze")]
+    if plan.person.phones and "phone" in clips:
+        beats.append(_playing("phone", clips, len(places) / env.stage.fps, plan))
+    walks_from = 0
+    for index, timed in enumerate([*stays, None]):
+        until = len(places) if timed is None else round(timed.frames[0] - frames[0]) + 1
+        if until > walks_from + 1:
+            tracks[f"way {index}"] = places[np.clip(np.arange(until), walks_from, None)]
+            beats.append(Follow(object=f"way {index}"))
+        if timed:
+            seats |= {f"seat {index}": timed.stay.seat.furniture} if timed.stay.seat else {}
+            staying = list(_staying(timed, f"seat {index}", until <= 1, last, env))
+            if timed.stay.kind == "talk" and "talk" in clips:
+                seconds = (
+                    min(timed.frames[-1], last + ahead) - max(timed.frames[0], frames[0])
+                ) / env.stage.fps
+                staying.insert(1, _playing("talk", clips, seconds, plan))
+            beats += staying
+            walks_from = round(timed.frames[-1] - frames[0])
+    stage = replace(
+        _stage(env, places, stays, int(frames[0])), tracks=tracks, surfaces=seats, clips=clips
+    )
+    is_staying = bool(stays) and stays[0].frames[0] <= frames[0]
+    ways = to_planar((stays[0].stay.focus[None] if is_staying else places) - places[0])
+    heading = heading_of(complex(ways[(np.abs(ways) > 0.2 * env.space.units).argmax()]))
+    moves = abs(to_planar(places[1] - places[0])) * env.rate > 0.1 * env.space.units
+    # A first beat that seats the person must be the very first.
+    beats.sort(key=lambda beat: not getattr(beat, "already", False))
+    shot = replace(
+        plan.person.shot, beats=beats, position=tuple(places[0].tolist()),
+        heading=math.degrees(heading), in_stride=bool(moves) and not is_staying,
+    )  # fmt: skip
+    motion = solve(plan.person.body, shot, stage, last)
+    # These beats are not the user's, who could do nothing about one that starts a little late.
+    return replace(
+        motion, warnings=tuple(it for it in motion.warnings if not it.startswith("Beat "))
+    )
+
+
+def _staying(
+    timed: TimedStay, name: str, already: bool, last: int, env: CrowdEnvironment
+) -> Iterator[Beat]:
+    stay, frames = timed
+
+    def point(index: int) -> tuple[float, float, float]:
+        assert stay.ride
+        x, y, z = stay.ride.points[index].tolist()
+        return x, y, z
+
+    if stay.seat:
+        yield sit_beat(stay.seat, name, already)
+        if frames[-2] < last:
+            yield from (Wait(until_frame=frames[-2]), Stand())
+    elif stay.ride:
+        if not already:
+            yield MoveTo(point(1), straight=True)
+        if stay.due is not None:
+            yield TurnTo(
+                heading=math.degrees(
+                    heading_of(complex(to_planar(stay.points[-1] - stay.points[-2])))
+                )
+            )
+        if frames[-2] < last:
+            yield from (Wait(until_frame=frames[-2]), MoveTo(point(3), straight=True))
+    else:
+        yield TurnTo(at=tuple(stay.focus.tolist()))
+    if frames[-1] - _TURNING_AWAY * env.rate < last:
+        yield Wait(until_frame=frames[-1] - _TURNING_AWAY * env.rate)
+
+
+def _playing(name: str, clips: Mapping[str, Capture], seconds: float, plan: Plan) -> Play:
+    """Each person plays at a rate of their own, so that no two stay in step."""
+    rate = Rng(plan.person.shot.seed, name).between(0.85, 1.15)
+    repeat = min(math.ceil(seconds * rate * clips[name].fps / clips[name].frames), 1000)
+    return Play(
+        name,
+        mask="upper",
+        moving=True,
+        rate=rate,
+        repeat=max(repeat, 1),
+        mirror=not plan.person.hand,
+    )
+
+
+def _stage(env: CrowdEnvironment, places: Floats, stays: list[TimedStay], first: int) -> Stage:
+    """With no more of the set than the trip needs."""
+    stage = replace(env.stage, first_frame=first, props={})
+    if any(it.stay.ride for it in stays):
+        rows = np.maximum(
+            np.arange(first - env.stage.first_frame, max(len(it.motion) for it in env.movers)), 0
+        )
+        return replace(
+            stage, movers=tuple(Mover(it.ground, rows_at(it.motion, rows)) for it in env.movers)
+        )
+    if any(it.stay.seat for it in stays):
+        return stage
+    every = max(round(env.rate / 8), 1)
+    level = level_floor(
+        env, env.space.inward(places[: -math.ceil(env.rate) : every]), _FOOTHOLD.tolist()
+    )
+    return replace(stage, ground=level) if level else stage
 
 
 def _extrapolated(track: Floats, frames: int) -> Floats:

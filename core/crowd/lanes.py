@@ -12,6 +12,7 @@ from ..math.planar import corner_offset, corner_reach, from_planar, to_planar
 from ..motion.environment.ground import GroundQuery
 from ..motion.environment.ground_profile import SPACING, GroundProfile, ground_profile
 from ..terrain.areas import room_at
+from ..terrain.ground import Plane
 from .environment import ADULT, CrowdEnvironment
 from .routes import AgentRoute
 
@@ -36,6 +37,8 @@ class CentreLine:
     """(samples, lanes): whether there is room in each."""
     ends: Floats
     """The sample at which each route ends."""
+    doorway: Mask
+    """Where a hinged door's leaf may be."""
 
 
 def centre_line(routes: Sequence[AgentRoute], env: CrowdEnvironment) -> CentreLine:
@@ -47,11 +50,28 @@ def centre_line(routes: Sequence[AgentRoute], env: CrowdEnvironment) -> CentreLi
     cuts = np.concatenate([[0], *([*e.path.clearance[1:-1] / space.units, 0.25] for e in routes)])
     goals = np.cumsum([len(route.path.points) - 1 for route in routes])
     place, ends = _rounded(to_planar(corners), cuts + 0.04)
-    floor = GroundQuery(env.stage.ground, space)
+    level = level_floor(env, from_planar(place, corners[0, 2]), (0,))
+    floor = GroundQuery(level or env.stage.ground, space)
     ground = ground_profile(floor, ADULT, place, float(corners[0, 2]), {})
     course = smooth(np.unwrap(np.angle(np.gradient(place))), round(1.2 / SPACING))
     left = 1j * np.exp(1j * course)
-    return CentreLine(place, ground, left, _free(env, place, left, ground.floor), ends[goals])
+    free, doorway = _free(env, place, left, ground.floor), np.zeros(len(place), bool)
+    for door in (door for door in env.doors if not door.leaf.slides):
+        doorway |= (np.abs(place - door.middle) < 0.8) & (
+            np.abs(ground.floor - door.leaf.bottom) < 1
+        )
+    free[doorway] &= LANES == 0
+    return CentreLine(place, ground, left, free, ends[goals], doorway)
+
+
+def level_floor(env: CrowdEnvironment, points: Floats, offsets: Sequence[complex]) -> Plane | None:
+    """The plane that a line lies on, with headroom, also at x + iy offsets from it; else None.
+
+    Solving on a plane takes half as long as on a mesh.
+    """
+    spots = points[:, None] + from_planar(np.array(offsets), ADULT.height + 0.05)
+    heights = env.stage.ground.heights(env.space.outward(spots.reshape(-1, 3)), 1.2 * env.height)
+    return Plane(float(heights[0])) if np.ptp(heights) < 1e-4 * env.space.units else None
 
 
 def _rounded(corners: Floats, cuts: Floats) -> tuple[Floats, Floats]:

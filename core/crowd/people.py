@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ _CONTROL_SPREAD = {
     "looseness": 0.9,
 }
 """How far each plain control goes either way at the greatest variety."""
-_SPEED_SPREAD = 0.3
+_SPEED_SPREAD, _STATURE_SPREAD = 0.3, 0.2
 _CROWD_SPEED = 0.9
 """People who share a floor walk a little slower than they would alone."""
 T = TypeVar("T")
@@ -47,6 +47,9 @@ class Rng:
     def choice(self, items: Sequence[T]) -> T:
         return items[self.index(len(items))]
 
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        return sorted(items, key=lambda _: self._random())
+
 
 @dataclass(frozen=True, eq=False)
 class Person:
@@ -64,13 +67,22 @@ class Person:
     """m/s at which their walk would start to become a run."""
     size: float
     """Their leg against the reference body's."""
+    hand: int = 1
+    """The side that they gesture with and hold a phone in. A bag is in the other."""
+    phones: bool = False
+    has_bag: bool = False
 
 
 def model_of(crowd: Crowd, number: int, models: int) -> int:
     """Which model a person is a copy of. Each is used once before any is used again."""
     lap, place = divmod(number - 1, models)
-    rng = Rng(crowd.seed, "models", lap)
-    return sorted(range(models), key=lambda _: rng.between(0, 1))[place]
+    return Rng(crowd.seed, "models", lap).shuffled(range(models))[place]
+
+
+def stature_of(crowd: Crowd, number: int) -> float:
+    """A person's size against their model's. A re-roll keeps it."""
+    rng = Rng(crowd.seed, "stature", number)
+    return round(1 + _STATURE_SPREAD * crowd.variety * (rng.between(0, 1) - rng.between(0, 1)), 3)
 
 
 def person_of(crowd: Crowd, number: int, roll: int, body: Body, stage: Stage) -> Person:
@@ -89,7 +101,8 @@ def person_of(crowd: Crowd, number: int, roll: int, body: Body, stage: Stage) ->
     }
     shot = Shot(preset=preset, controls=controls, seed=rng.index(2**31), in_stride=True)
     speed = (crowd.speed or _CROWD_SPEED * walking) * haste
-    return Person(number, roll, body, shot, speed, running, size)
+    habits = int(rng.chance(0.7)), rng.chance(crowd.phoning), rng.chance(crowd.bags)
+    return Person(number, roll, body, shot, speed, running, size, *habits)
 
 
 def radius_of(body: Body, stage: Stage) -> float:

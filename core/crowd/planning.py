@@ -1,41 +1,46 @@
-"""Prioritised planning: each agent avoids those planned before it, whose plans never change."""
+"""Prioritised planning: each agent avoids those planned before it, whose plans do not change."""
 
-import itertools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..body import Body
 from ..errors import InputError
 from ..math.filters import smooth
 from ..math.planar import from_planar
 from .environment import LEAD_IN, CrowdEnvironment
-from .gaze import gaze_of
+from .errands import Errands
 from .lanes import LANES
+from .parts import Part, cast_of
 from .people import Person, Rng, person_of, radius_of
-from .routes import AgentRoute, next_routes
+from .plan import Plan, Swerve, TimedStay
+from .routes import AgentRoute
 from .scheduling import USUAL_RATE, Schedule, Scheduler
 from .spec import Crowd
-from .timed_path import CELL, TimedPath, joined, timed_path
+from .timed_path import CELL, TimedPath, timed_path
 from .traffic import STEP, AgentTrack, Traffic
 
-_TRIES = 40
+_TRIES, _TRIES_IN_PART = 40, 14
 _LONGEST_WAIT = 5.0
 """Seconds of being held up after which a route is dropped for another."""
+_FOR_EVER = 1e6
+"""Seconds."""
 _STARTS = 12
 """Cells on which a person may be found at the start."""
+_WALKING = round((LEAD_IN + 0.5) / STEP)
+"""Steps from the start for which a walker is on the move."""
 
 
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """What one person does, in the scene."""
+class NoRoomError(InputError):
+    """Every way of one person is blocked."""
 
-    person: Person
-    track: AgentTrack
-    gaze: Floats
-    """(frames, 3): what they look at."""
+    def __init__(self, number: int | str) -> None:
+        super().__init__(
+            f"There is no room for person {number}: every way is blocked by the others. Use fewer "
+            "people, a larger area, or more entrances and exits."
+        )
 
 
 class CrowdPlanner:
@@ -44,117 +49,169 @@ class CrowdPlanner:
     def __init__(
         self, crowd: Crowd, env: CrowdEnvironment, others: Iterable[AgentTrack] = ()
     ) -> None:
-        self._crowd, self._env = crowd, env
-        self._traffic = Traffic(env)
+        self._crowd, self._env, self.cast = crowd, env, cast_of(crowd, env)
+        self.traffic = Traffic(env)
         self._slots: dict[int, int] = {}
+        self._leaders: dict[int, _Search] = {}
         for track in others:
-            self._traffic.add(track)
+            self.traffic.add(track)
 
     def plan(self, number: int, roll: int, body: Body) -> Plan:
-        """Plan a person, in place of their earlier plan. Raises InputError if there is no room."""
+        """Plan a person, in place of their earlier plan. Whoever is re-rolled walks alone."""
         crowd, env = self._crowd, self._env
         person = person_of(crowd, number, roll, body, env.stage)
+        part = Part() if roll else self.cast.parts.get(number, Part())
         if number in self._slots:
-            self._traffic.remove(self._slots.pop(number))
-        plan = _Search(crowd, env, self._traffic, person).run()
-        self._slots[number] = self._traffic.add(plan.track)
+            self.traffic.remove(self._slots.pop(number))
+        search, plan = _Search(crowd, env, self.traffic, person, part), None
+        if part.kind == "together" and (leader := self._leaders.get(part.party[0])):
+            plan = search.beside(leader, [self._slots[n] for n in part.party if n in self._slots])
+        plan = plan or search.run()
+        if plan.part.kind == "together" and number == part.party[0]:
+            self._leaders[number] = search
+        self._slots[number] = self.traffic.add(plan.track)
         return plan
+
+    def settle(self, plans: Iterable[Plan]) -> bool:
+        """Put other tracks in place of some people's, unless one would touch anybody."""
+        plans = list(plans)
+        before = [
+            self.traffic.remove(self._slots[it.person.number])
+            for it in plans
+            if it.person.number in self._slots
+        ]
+        fits = not before or all(self.traffic.first_clash(it.track) is None for it in plans)
+        for plan, track in zip(plans, [it.track for it in plans] if fits else before, strict=True):
+            number = plan.person.number
+            self._slots[number] = self.traffic.add(track, self._slots.get(number))
+        return fits
 
 
 class _Search:
     """Tries routes until some fit the traffic, keeping those that were done before a failure."""
 
     def __init__(
-        self, crowd: Crowd, env: CrowdEnvironment, traffic: Traffic, person: Person
+        self, crowd: Crowd, env: CrowdEnvironment, traffic: Traffic, person: Person, part: Part
     ) -> None:
         self._crowd, self._env, self._traffic, self._person = crowd, env, traffic, person
         self._rng = Rng(crowd.seed, "errands", person.number, person.roll)
+        self._errands = Errands(env, crowd, person, part, self._rng)
         self._radius = radius_of(person.body, env.stage)
         self._routes: list[AgentRoute] = []
         self._head_start = 0.0
         """The share of the first route, or of the first visit, that is already behind them."""
+        self._taken: tuple[TimedPath, int] | None = None
+        """The path that fitted, and the cell that it starts on."""
 
     def run(self) -> Plan:
-        env, traffic, space = self._env, self._traffic, self._env.space
-        fastest = space.speed(self._person.running_from)
         failures, furthest = 0, 0
         while failures < _TRIES:
-            path, start = self._path()
-            scheduler = Scheduler(path, traffic, self._radius / space.units, fastest)
-            schedule = scheduler.schedule(
-                range(start, start + _STARTS), round((LEAD_IN + 0.5) / STEP)
-            )
-            step = _first_fault(path, schedule, traffic.steps)
-            if step is None:
-                at, places = _positions(path, schedule, traffic.frames, env)
-                track = AgentTrack(env.frames, space.outward(places), self._radius)
-                clash = traffic.first_clash(track)
-                if clash is None:
-                    gaze = gaze_of(path, at, places, self._person, env, self._rng)
-                    return Plan(self._person, track, space.outward(gaze))
-                step = int(np.searchsorted(traffic.frames, clash))
-            failures = 0 if step > furthest + 40 else failures + 1
-            furthest = step if failures == 0 else furthest
-            self._drop_from(int(path.route[schedule.cells[max(step - 4 - 4 * failures, 0)]]))
-        raise InputError(
-            f"There is no room for person {self._person.number}: every way is blocked by the "
-            "others. Use fewer people, a larger area, or more entrances and exits."
+            if failures == _TRIES_IN_PART and self._errands.part.kind != "walk":
+                self._errands.part, self._routes = Part(), []
+            path, starts, walking = self._path()
+            found, cells = self._attempt(path, starts, walking, [])
+            if isinstance(found, Plan):
+                self._taken = path, int(cells[0])
+                return found
+            failures = 0 if found > furthest + 40 else failures + 1
+            furthest = found if failures == 0 else furthest
+            self._drop_from(int(path.route[cells[max(found - 4 - 4 * failures, 0)]]))
+        raise NoRoomError(self._person.number)
+
+    def beside(self, leader: "_Search", mates: list[int]) -> Plan | None:
+        """Along a companion's own path, as near to abreast as there is room for."""
+        assert leader._taken
+        (path, start), self._routes = leader._taken, leader._routes
+        starts = range(max(start - _STARTS, 0), start + _STARTS)
+        found, _ = self._attempt(path, starts, _WALKING, mates)
+        self._errands.part, self._routes = Part(), []
+        return found if isinstance(found, Plan) else None
+
+    def _attempt(
+        self, path: TimedPath, starts: range, walking: int, mates: list[int]
+    ) -> tuple[Plan | int, Ints]:
+        """The plan, or the step on which it fails; and the cell after each step."""
+        env, traffic, space = self._env, self._traffic, self._env.space
+        fastest = space.speed(self._person.running_from)
+        scheduler = Scheduler(path, traffic, self._radius / space.units, fastest, mates)
+        schedule = scheduler.schedule(starts, walking)
+        if (step := _first_fault(path, schedule, traffic.steps)) is not None:
+            return step, schedule.cells
+        at, places, swerve = _positions(path, schedule, traffic.frames, env)
+        track = AgentTrack(env.frames, space.outward(places), self._radius)
+        if (clash := traffic.first_clash(track)) is not None:
+            return int(np.searchsorted(traffic.frames, clash)), schedule.cells
+        stays = _timed_stays(path, at, self._routes, env)
+        person, part = self._person, self._errands.part
+        is_free = part.kind in ("walk", "queue", "sit") and not any(it.stay.ride for it in stays)
+        person = replace(
+            person, phones=person.phones and is_free, has_bag=person.has_bag and part.kind != "sit"
         )
+        return Plan(person, track, part, stays, swerve), schedule.cells
 
     def _drop_from(self, route: int) -> None:
         del self._routes[route:]
-        while self._env.door_pairs and self._routes and not self._routes[-1].leaves:
+        while (
+            self._env.door_pairs
+            and self._routes
+            and not (self._routes[-1].leaves or self._routes[-1].stay)
+        ):
             self._routes.pop()
 
-    def _path(self) -> tuple[TimedPath, int]:
-        """A path long enough for the whole shot, and the cell on which it is joined."""
-        routes, needed = self._routes, (self._traffic.steps + 1) * USUAL_RATE + _STARTS
+    def _path(self) -> tuple[TimedPath, range, int]:
+        """A path long enough for the whole shot, where it is joined, and the steps to be walked."""
+        routes, needed = self._routes, (self._traffic.steps + 1) * USUAL_RATE + 2 * _STARTS
         if not routes:
-            routes += next_routes(self._env, self._crowd, self._rng, None)
+            routes += self._errands.after(None, 0.0)
             # Starts are spread evenly over the floors, but none is on stairs or far from a door.
             rise = np.ptp(routes[0].path.points[:, 2]) / self._env.space.units
-            self._head_start = self._rng.between(0, 0.9) * (routes[0].enters or rise > 1)
-        wanted = needed * CELL
+            is_long = routes[0].enters or (rise > 1 and not self._env.site.views)
+            self._head_start = self._rng.between(0, 0.9) * (is_long and not routes[0].queue)
+        first, wanted = routes[0], needed * CELL
+        is_queuing = (
+            first.queue and len(first.path.points) == 2 and first.stay and not first.stay.ride
+        )
         while True:
-            while self._seconds() < wanted:
-                routes += next_routes(self._env, self._crowd, self._rng, routes[-1])
-            path = joined([
-                timed_path(trip, first, self._person, self._env, self._crowd.keep)
-                for first, trip in _trips(routes)
-            ])  # fmt: skip
-            start = int(self._head_start * np.count_nonzero(path.route < self._first_trip_length()))
-            if len(path) - start >= needed:
-                return path, start
-            wanted = self._seconds() + (needed - len(path) + start) * CELL
+            while (seconds := self._seconds()) < wanted:
+                routes += self._errands.after(routes[-1], seconds)
+            longest = 2 * needed * CELL + (first.begun or 0)
+            path = timed_path(routes, self._person, self._env, self._crowd.keep, longest)
+            walked = np.count_nonzero(
+                (path.route < self._first_trip_length()) & np.isnan(path.stay)
+            )
+            if first.begun is not None:
+                starts = range(start := round(first.begun / CELL), start + 1)
+            elif is_queuing:
+                starts = range(walked + _STARTS)
+            else:
+                starts = range(start := int(self._head_start * walked), start + _STARTS)
+            if len(path) - starts.stop >= needed:
+                return path, starts, _WALKING * (first.begun is None and not is_queuing)
+            wanted = self._seconds() + (needed - len(path) + starts.stop) * CELL
 
     def _first_trip_length(self) -> int:
-        return len(next(_trips(self._routes))[1]) if self._env.door_pairs else 1
+        ends = (n for n, route in enumerate(self._routes, 1) if route.leaves or route.stay)
+        return next(ends, len(self._routes)) if self._env.door_pairs else 1
 
     def _seconds(self) -> float:
         """Roughly how long the routes last from the start."""
-        space, seconds = self._env.space, []
-        for route in self._routes:
+        space, seconds = self._env.space, 0.0
+        for index, route in enumerate(self._routes):
             legs = np.diff(route.path.points, axis=0) / space.units
             level = np.hypot(legs[:, 0], legs[:, 1]).sum() / space.speed(self._person.speed)
-            seconds.append(float(level + 2.5 * np.abs(legs[:, 2]).sum() + route.pause))
-        return (
-            sum(seconds) - self._head_start * sum(seconds[: self._first_trip_length()])
-            if seconds
-            else 0.0
-        )
-
-
-def _trips(routes: list[AgentRoute]) -> Iterator[tuple[int, list[AgentRoute]]]:
-    """Runs of routes that are walked without leaving, and the index of each one's first."""
-    borders = [0, *(index for index, route in enumerate(routes) if index and route.enters)]
-    for start, end in itertools.pairwise([*borders, len(routes)]):
-        yield start, routes[start:end]
+            walk = float(level + 2.5 * np.abs(legs[:, 2]).sum() + route.pause)
+            seconds += walk * (1 - self._head_start * (index < self._first_trip_length()))
+            if route.stay:
+                seconds += route.stay.seconds - (route.begun or 0)
+        return seconds
 
 
 def _first_fault(path: TimedPath, schedule: Schedule, steps: int) -> int | None:
     """The step at which a person is stuck, or is kept waiting for too long."""
     cells, span = schedule.cells, round(_LONGEST_WAIT / STEP)
-    held = (cells[span:] - cells[:-span] <= USUAL_RATE) & path.present[cells[span:]]
+    held = (cells[span:] - cells[:-span] <= USUAL_RATE) & (path.present & ~path.patient)[
+        cells[span:]
+    ]
     if held.any():
         return int(held.argmax())
     return len(cells) - 1 if len(cells) <= steps else None
@@ -162,19 +219,49 @@ def _first_fault(path: TimedPath, schedule: Schedule, steps: int) -> int | None:
 
 def _positions(
     path: TimedPath, schedule: Schedule, steps: Floats, env: CrowdEnvironment
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Swerve]:
     """On each frame, the fractional cell and the (3,) place, which is NaN while out of sight."""
     cells = np.arange(len(path))
     at = _eased(np.interp(env.frames, steps, schedule.cells), round(0.5 * env.rate))
     # Lanes are blended over distance and not time, so that nobody drifts sideways while standing.
     walked = np.cumsum(path.stride) + cells * 1e-9
     even = np.arange(walked[0], walked[-1] + 0.1, 0.05)
-    aside = smooth(np.interp(even, walked[schedule.cells], LANES[schedule.lanes]), 16)
-    aside = np.interp(np.interp(at, cells, walked), even, aside)
-    place = np.interp(at, cells, path.place) + aside * np.interp(at, cells, path.left)
-    places = from_planar(place, np.interp(at, cells, path.floor))
+
+    def blended(lanes: Floats) -> Floats:
+        along = smooth(np.interp(even, walked[schedule.cells], lanes), 16)
+        return np.interp(np.interp(at, cells, walked), even, along) * np.interp(
+            at, cells, path.spread
+        )
+
+    aside, left = blended(LANES[schedule.lanes]), np.interp(at, cells, path.left)
+    places = from_planar(
+        np.interp(at, cells, path.place) + aside * left, np.interp(at, cells, path.floor)
+    )
     places[np.interp(at, cells, path.present) < 1] = np.nan
-    return at, places
+    costs, units = path.lane_costs[schedule.cells], env.space.units
+    free = np.where(np.isfinite(costs), LANES, np.nan) * ~path.stairs[schedule.cells, None]
+    room = np.array(
+        [blended(np.nanmax(free, axis=1)) - aside, aside - blended(np.nanmin(free, axis=1))]
+    )
+    return (
+        at,
+        places,
+        Swerve(left, (aside - blended(LANES[costs.argmin(axis=1)])) * units, room * units),
+    )
+
+
+def _timed_stays(
+    path: TimedPath, at: Floats, routes: list[AgentRoute], env: CrowdEnvironment
+) -> tuple[TimedStay, ...]:
+    stays = []
+    for index, route in enumerate(routes):
+        cells = np.flatnonzero((path.route == index) & np.isfinite(path.stay))
+        if route.stay and len(rows := np.flatnonzero((at >= cells[0]) & (at <= cells[-1]))):
+            row = rows[len(rows) // 2]
+            began = env.frames[row] - (at[row] - cells[0]) * CELL * env.rate
+            times = np.minimum(route.stay.times, _FOR_EVER)
+            stays.append(TimedStay(route.stay, began + times * env.rate))
+    return tuple(stays)
 
 
 def _eased(curve: Floats, radius: int) -> Floats:

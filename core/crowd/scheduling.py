@@ -5,6 +5,7 @@ future of the others is known, so a person drifts aside long before a meeting, a
 doorway instead of meeting someone in it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,8 +21,13 @@ _RATES = np.arange(USUAL_RATE + 2)
 _CHANGES = {0: 0.0, -1: 0.12, 1: 0.12, -2: 0.6, 2: 0.6}
 """What each change of rate between two steps costs."""
 _PACE = np.array([1.3, 1.15, 0.8, 0.45, 0.17, 0.0, 0.35], np.float32)
-_STAIR_PACE = np.array([6, 8, 8, 4, 1.2, 0.0, 0.35], np.float32)
-"""Below the usual rate a tread takes two steps."""
+_STAIR_PACE = np.array([np.inf, np.inf, 8, 4, 1.2, 0.0, 0.35], np.float32)
+"""Nobody stands on stairs, and below the usual rate a tread takes two steps."""
+_PATIENT_PACE = np.array([0.0, 0.5, 0.4, 0.2, 0.1, 0.0, 0.35], np.float32)
+_MOVING_UP, _IN_QUEUE = 0.4, 0.08
+"""What each metre from the head of a queue costs, and the share of personal space kept there."""
+_ABREAST, _STRAYING, _LOST = 0.63, 3.0, 1.2
+"""Metres between companions; what each metre off that costs, squared; and where that levels out."""
 _HIDDEN_PACE = np.array([1.1, 0.9, 0.65, 0.4, 0.15, 0.0, 0.35], np.float32)
 _GAP = 0.06
 """Metres between two bodies at the very least."""
@@ -53,14 +59,23 @@ class _Table:
 class Scheduler:
     """Schedules one path. Speeds and the radius are in the planner's space."""
 
-    def __init__(self, path: TimedPath, traffic: Traffic, radius: float, fastest: float) -> None:
-        self._path, self._traffic, self._radius = path, traffic, radius
-        self._places = (path.place[:, None] + path.left[:, None] * LANES).astype(np.complex64)
+    def __init__(
+        self, path: TimedPath, traffic: Traffic, radius: float, fastest: float, mates: Sequence[int]
+    ) -> None:
+        """`mates` are the traffic's slots of those whom it keeps beside."""
+        self._path, self._traffic, self._radius, self._mates = path, traffic, radius, [*mates]
+        lanes = (path.left * path.spread)[:, None] * LANES
+        self._places = (path.place[:, None] + lanes).astype(np.complex64)
         self._before = np.maximum(np.arange(len(path)) - _RATES[:, None], 0)
         walked = np.cumsum(path.stride)
         self._speed = ((walked - walked[self._before]) / STEP).astype(np.float32)
         self._pace = np.where(path.stairs, _STAIR_PACE[:, None], _PACE[:, None])
         self._pace[:, ~path.present] = _HIDDEN_PACE[:, None]
+        self._pace[:, path.patient] = _PATIENT_PACE[:, None]
+        staying = np.isfinite(path.stay)
+        self._pace[staying & staying[self._before] & (_RATES != USUAL_RATE)[:, None]] = np.inf
+        self._pace += (_MOVING_UP * path.queue).astype(np.float32)
+        self._has_due = bool(np.isfinite(path.due).any())
         self._pace[-1, (self._speed[-1] > fastest) & (self._speed[USUAL_RATE] < fastest)] = np.inf
         # People change lanes by steering, which takes some speed.
         steering = np.where(self._speed > 0.3, 0.1 + 0.25 / (self._speed**2 + 1e-6), np.inf)
@@ -95,7 +110,12 @@ class Scheduler:
         np.minimum(costs[..., :-1], steered[..., 1:], out=costs[..., :-1])
         costs += self._pace[:, cells, None] + self._path.lane_costs[cells]
         if walking:
-            costs[(self._speed[:, cells] < 0.33) | ~self._path.present[cells]] = np.inf
+            is_busy = ~self._path.present[cells] | np.isfinite(self._path.stay[cells])
+            costs[(self._speed[:, cells] < 0.33) | is_busy] = np.inf
+        if self._has_due:
+            costs[:, np.abs(self._path.due[cells] - step * STEP) > 1.5 * CELL] = np.inf
+        if self._mates:
+            costs += self._straying(cells, step)
         self._add_crowding(costs, cells, step)
         by_cell = costs.min(axis=0).min(axis=1)
         leader = int((by_cell - _PROGRESS * np.arange(len(by_cell))).argmin())
@@ -104,6 +124,14 @@ class Scheduler:
         alive = np.flatnonzero(by_cell < by_cell[leader] + _BEAM_WIDTH)
         kept = slice(max(alive[0], leader - _BEHIND), min(alive[-1], leader + _AHEAD) + 1)
         return _Table(first + kept.start, costs[:, kept] - by_cell[leader])
+
+    def _straying(self, cells: slice, step: int) -> Floats:
+        """(cells, lanes): the price of not being abreast of the nearest companion."""
+        offsets = self._places[cells, :, None] - self._traffic.places[step, self._mates]
+        own = offsets / self._path.left[cells, None, None]
+        misses = np.hypot(np.abs(own.real) - _ABREAST, own.imag)
+        misses = np.nan_to_num(np.fmin.reduce(misses, axis=-1))
+        return np.asarray(_STRAYING * misses * np.minimum(misses, _LOST), np.float32)
 
     def _add_crowding(self, costs: Floats, cells: slice, step: int) -> None:
         """Price each state by how near its step passes to each other person's."""
@@ -133,6 +161,9 @@ class Scheduler:
         apart = np.sqrt((end.real + share * run.real) ** 2 + (end.imag + share * run.imag) ** 2)
         gap = apart - (traffic.radii[others, None] + np.float32(self._radius + _GAP))
         price = np.maximum(1 - gap / _PERSONAL_SPACE, 0) ** 2 * _INTRUSION
+        price *= (np.where(path.patient[at], _IN_QUEUE, 1) * ~np.isin(others, self._mates)).astype(
+            np.float32
+        )[:, None]
         price[gap < 0] = np.inf
         firsts = np.flatnonzero(np.diff(rows, prepend=-1))
         costs[:, rows[firsts]] += np.add.reduceat(price, firsts, axis=1)

@@ -10,6 +10,7 @@ MOST_PEOPLE = 1000
 SPEEDS = (0.2, 6.0)
 """The least and most mean speed, in m/s."""
 SIDES = ("right", "left")
+MIX = ("sitting", "talking", "queuing", "together", "phoning", "bags")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,17 @@ class Crowd:
     """The chance that a route within the area leads to another storey."""
     keep: str = "right"
     """The side that people keep to."""
+    sitting: float = 0.0
+    talking: float = 0.0
+    queuing: float = 0.0
+    together: float = 0.0
+    """Shares of the people who sit, stand talking, queue, and walk in twos and threes."""
+    phoning: float = 0.0
+    bags: float = 0.0
+    """Shares of those who are free to."""
+    talk_clip: str | None = None
+    phone_clip: str | None = None
+    """As in a Play beat, in place of the built-in gestures."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +73,15 @@ class Area:
         return np.asarray((np.abs(own.real) <= self.half[0]) & (np.abs(own.imag) <= self.half[1]))
 
 
+@dataclass(frozen=True, eq=False)
+class View:
+    """A camera on one frame."""
+
+    matrix: Floats
+    """(4, 4) of its object, which looks along its -Z."""
+    projection: Floats
+
+
 @dataclass(frozen=True)
 class Site:
     """Where people go. With nothing given, it is all of the ground."""
@@ -69,3 +90,9 @@ class Site:
     entrances: tuple[Point, ...] = ()
     exits: tuple[Point, ...] = ()
     """With only entrances or only exits, each serves as both."""
+    seats: tuple[str, ...] = ()
+    """Objects of the ground to sit on; by default whatever is shaped like a chair or a bench."""
+    desks: tuple[Area, ...] = ()
+    sights: tuple[Point, ...] = ()
+    views: tuple[View, ...] = ()
+    """A camera at some moments. People keep to what it sees."""

@@ -19,25 +19,30 @@ _LEAST_SHARE = 0.1
 """Of the largest floor. Smaller islands are table tops, planters and cupboards."""
 
 
-def floors_in(ground: Ground, area: Area, walker: Walker) -> list[Floats]:
-    """(n, 3) places to stand on each floor. Stairs make several storeys one floor."""
+def floors_in(ground: Ground, area: Area, walker: Walker, stops: Floats) -> list[Floats]:
+    """(n, 3) places to stand on each floor. Stairs make several storeys one floor.
+
+    A floor with one of the (n, 3) `stops` of a lift or an escalator on it is never left out.
+    """
     low, high = area.bounds
     # A flat area, or one that is drawn a little above its floor, means that floor.
     low[2] -= walker.height / 2
     if not isinstance(ground, TriangleMesh):
         floors = [floor_points(ground, area.middle, walker, low, high)]
     else:
-        floors = _islands(ground, walker, np.array([low, high]))
+        floors = _islands(ground, walker, np.array([low, high]), stops)
     floors = [floor[area.covers(to_planar(floor))] for floor in floors]
     floors = [floor for floor in floors if len(floor)]
+    served = [it for it in floors if any(_is_near(it, stop, 3 * walker.radius) for stop in stops)]
     if isinstance(ground, TriangleMesh):
         floors = [floor for floor in floors if not _is_solid(ground, floor, walker)] or floors
         floors = [floor for floor in floors if not _is_roof(ground, floor, floors, walker)]
     largest = max(map(len, floors), default=0)
-    return [floor for floor in floors if len(floor) >= _LEAST_SHARE * largest]
+    floors = [floor for floor in floors if len(floor) >= _LEAST_SHARE * largest]
+    return list({id(floor): floor for floor in (*floors, *served)}.values())
 
 
-def _islands(mesh: TriangleMesh, walker: Walker, box: Floats) -> list[Floats]:
+def _islands(mesh: TriangleMesh, walker: Walker, box: Floats, stops: Floats) -> list[Floats]:
     box = np.clip(box, mesh.bounds[0] - walker.step, mesh.bounds[1] + walker.step)
     shares = (np.arange(_PROBES) + 0.5) / _PROBES
     xs, ys = (low + shares * (high - low) for low, high in box.T[:2])
@@ -51,7 +56,7 @@ def _islands(mesh: TriangleMesh, walker: Walker, box: Floats) -> list[Floats]:
     seeds = seeds[
         (room.clearance > 2 * walker.radius) & (np.abs(room.floor - seeds[:, 2]) < walker.step / 3)
     ]
-    islands: list[Floats] = []
+    seeds, islands = np.vstack([seeds, stops]), list[Floats]()
     while len(seeds):
         found = floor_points(mesh, seeds[0], walker, box[0], box[1])
         if len(found) and not any((island == found[0]).all(axis=1).any() for island in islands):

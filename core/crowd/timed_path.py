@@ -11,11 +11,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..math.filters import running_max, smooth
+from ..math.interpolation import smoothstep
+from ..math.planar import to_planar
 from ..motion.environment.ground_profile import SPACING
 from .environment import CrowdEnvironment
 from .lanes import LANES, CentreLine, centre_line
 from .people import Person
-from .routes import AgentRoute
+from .routes import AgentRoute, Stay
 
 CELL = 0.1
 """Seconds."""
@@ -26,6 +28,8 @@ _TURNING = 1.5
 """Radians a second."""
 _HIDDEN = 1.0
 """Seconds out of sight before an entrance, and as many after an exit."""
+_SHUFFLE, _CLOSING_UP = 0.7, 1.3
+"""m/s in a queue and through a hinged door; and metres over which the lanes close up."""
 _ASIDE = 0.38
 """Metres from the middle of a passage at which people like to walk."""
 
@@ -45,6 +49,16 @@ class TimedPath:
     lane_costs: Floats
     """(cells, lanes): what a step in each lane costs, infinite where there is no room."""
     route: Ints
+    spread: Floats
+    """The share of their width that the lanes have. They close up towards a stay and in a queue."""
+    queue: Floats
+    """Metres to the head of the queue that it leads to, up to its length; else 0."""
+    patient: Mask
+    """Where waiting is expected."""
+    stay: Floats
+    """Seconds since the route's stay began; NaN while walking."""
+    due: Floats
+    """Seconds from the start of the plan at which a cell must be passed; else NaN."""
 
     def __len__(self) -> int:
         return len(self.place)
@@ -58,13 +72,60 @@ def joined(paths: Sequence[TimedPath]) -> TimedPath:
 
 
 def timed_path(
-    routes: Sequence[AgentRoute], first: int, person: Person, env: CrowdEnvironment, keep: str
+    routes: Sequence[AgentRoute], person: Person, env: CrowdEnvironment, keep: str, seconds: float
 ) -> TimedPath:
-    """The path along consecutive routes, numbered from `first`."""
+    """The path along all routes and through their stays, none of which lasts over `seconds`."""
+    paths, first = [], 0
+    for index, route in enumerate(routes, 1):
+        if route.stay or route.leaves or index == len(routes):
+            rests = bool(first and routes[first - 1].stay), bool(route.stay)
+            if route.begun is None:
+                paths.append(_walked(routes[first:index], first, person, env, keep, rests))
+            if route.stay:
+                paths.append(_stayed(route.stay, index - 1, env, seconds))
+            first = index
+    return joined(paths)
+
+
+def _stayed(stay: Stay, route: int, env: CrowdEnvironment, seconds: float) -> TimedPath:
+    moments, points = np.arange(0, min(stay.seconds, seconds), CELL), env.space.inward(stay.points)
+    times, zeros = np.nan_to_num(stay.times, posinf=seconds), np.zeros(len(moments))
+    place = np.interp(moments, times, to_planar(points))
+    return TimedPath(
+        place=place,
+        floor=np.interp(moments, times, points[:, 2]),
+        left=zeros + 1j,
+        stride=np.abs(np.diff(place, prepend=place[0])),
+        stairs=zeros > 0,
+        present=zeros == 0,
+        lane_costs=np.zeros((len(moments), len(LANES)), np.float32),
+        route=np.full(len(moments), route),
+        spread=zeros,
+        queue=zeros,
+        patient=zeros > 0,
+        stay=moments,
+        due=moments + (np.nan if stay.due is None else stay.due),
+    )
+
+
+def _walked(
+    routes: Sequence[AgentRoute],
+    first: int,
+    person: Person,
+    env: CrowdEnvironment,
+    keep: str,
+    rests: tuple[bool, bool],
+) -> TimedPath:
+    """Along consecutive routes, numbered from `first`. `rests` says which ends are at rest."""
     line = centre_line(routes, env)
-    cruise = env.space.speed(person.speed)
-    stops = _stops(line, routes)
-    speed = _speeds(line, cruise, math.sqrt(env.space.size / person.size), list(stops))
+    to_end = np.arange(len(line.place))[::-1] * SPACING
+    in_queue, stops = to_end < routes[-1].queue, _stops(line, routes)
+    cruise = np.where(in_queue | line.doorway, _SHUFFLE, env.space.speed(person.speed))
+    resting = [*stops, *(end for end, rest in zip((0, -1), rests, strict=True) if rest)]
+    speed = _speeds(line, cruise, math.sqrt(env.space.size / person.size), resting)
+    spread = np.ones(len(to_end))
+    for rest, distance in zip(rests, (to_end[::-1], to_end - routes[-1].queue), strict=True):
+        spread *= smoothstep(distance, 0, _CLOSING_UP) if rest else 1
     times = np.append(0, np.cumsum(2 * SPACING / (speed[1:] + speed[:-1])))
     samples = np.arange(len(times), dtype=float)
     for stop in sorted(stops, reverse=True):
@@ -87,6 +148,10 @@ def timed_path(
         present,
         _lane_costs(line, keep)[nearest].astype(np.float32),
         first + np.searchsorted(line.ends[:-1], at),
+        np.interp(at, all_samples, spread),
+        np.minimum(to_end, routes[-1].queue)[nearest],
+        in_queue[nearest],
+        *np.full((2, len(at)), np.nan),
     )
 
 
@@ -104,7 +169,7 @@ def _stops(line: CentreLine, routes: Sequence[AgentRoute]) -> dict[int, float]:
     return stops
 
 
-def _speeds(line: CentreLine, cruise: float, cadence: float, stops: list[int]) -> Floats:
+def _speeds(line: CentreLine, cruise: Floats, cadence: float, stops: list[int]) -> Floats:
     course = np.unwrap(np.angle(np.gradient(line.place)))
     bend = np.abs(smooth(np.gradient(course), 3)) / SPACING + 1e-9
     cornering = np.maximum(np.minimum(np.sqrt(_LATERAL_ACCELERATION / bend), _TURNING / bend), 0.15)

@@ -29,6 +29,8 @@ class AgentTrack:
 
     def at(self, frames: Floats) -> Floats:
         """(frames, 3)."""
+        if np.array_equal(frames, self.frames):
+            return self.places
         return np.stack([np.interp(frames, self.frames, axis) for axis in self.places.T], axis=1)
 
     def touches(self, other: "AgentTrack", frames: Floats, units: float) -> Mask:
@@ -52,14 +54,16 @@ class Traffic:
         self.floors: Floats = np.zeros((self.steps + 1, 0), np.float32)
         self.radii: Floats = np.zeros(0, np.float32)
 
-    def add(self, track: AgentTrack) -> int:
-        """Settle a track, and return the slot that it is in."""
-        slot = len(self._tracks)
+    def add(self, track: AgentTrack, slot: int | None = None) -> int:
+        """Settle a track, in a new slot or one that was emptied, and return the slot."""
+        if slot is None:
+            slot = len(self._tracks)
+            self._tracks.append(None)
         if slot == len(self.radii):
             more = ((0, 0), (0, slot // 2 + 8))
             self.places = np.pad(self.places, more, constant_values=np.nan)
             self.floors, self.radii = np.pad(self.floors, more), np.pad(self.radii, more[1])
-        self._tracks.append(track)
+        self._tracks[slot] = track
         seen = np.isfinite(track.places[:, 0])
         if seen.any():
             # A step during which someone comes or goes counts as one in which they are there.
@@ -71,8 +75,14 @@ class Traffic:
             self.radii[slot] = track.radius / self._env.space.units
         return slot
 
-    def remove(self, slot: int) -> None:
-        self._tracks[slot], self.places[:, slot] = None, np.nan
+    def remove(self, slot: int) -> AgentTrack:
+        track, self._tracks[slot], self.places[:, slot] = self._tracks[slot], None, np.nan
+        assert track
+        return track
+
+    @property
+    def tracks(self) -> list[AgentTrack]:
+        return [track for track in self._tracks if track]
 
     def first_clash(self, track: AgentTrack) -> float | None:
         """The first frame on which a track meets another."""

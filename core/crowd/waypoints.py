@@ -1,11 +1,13 @@
 """Turns a planned track into ordinary beats, for directing a person by hand."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Point
-from ..beats import Beat, MoveTo, Wait
+from ..beats import Beat, MoveTo, Sit, Wait
 from ..body import Body
 from ..errors import InputError
 from ..math.planar import heading_of, to_planar
@@ -24,7 +26,14 @@ _SHORTEST_PAUSE = 0.7
 """Seconds."""
 
 
-def shot_along(track: AgentTrack, manner: Shot, body: Body, stage: Stage, last_frame: int) -> Shot:
+def shot_along(
+    track: AgentTrack,
+    manner: Shot,
+    body: Body,
+    stage: Stage,
+    last_frame: int,
+    seats: Sequence[Sit] = (),
+) -> Shot:
     """Waypoints and waits that follow a track until it ends or first goes out of sight.
 
     Each waypoint keeps its frame, so that the others still find the person where they expect
@@ -39,7 +48,8 @@ def shot_along(track: AgentTrack, manner: Shot, body: Body, stage: Stage, last_f
     heading = np.degrees(heading_of(complex(to_planar(places[1] - places[0]))))
     shot = replace(manner, position=_rounded(places[0]), heading=round(float(heading), 1))
     shot = replace(shot, controls={**shot.controls, "agility": _AGILITY})
-    pairs = _beats(places, body, stage)
+    pairs = _beats(places, body, stage, seats)
+    shot = replace(shot, in_stride=bool(pairs) and isinstance(pairs[0][0], MoveTo))
     beats = [timed for timed, _ in pairs]
     if not _is_possible(body, replace(shot, beats=beats), stage):
         beats = [paced for _, paced in pairs]
@@ -50,7 +60,9 @@ def shot_along(track: AgentTrack, manner: Shot, body: Body, stage: Stage, last_f
     return replace(shot, beats=tuple(beats))
 
 
-def _beats(places: Floats, body: Body, stage: Stage) -> list[tuple[Beat, Beat]]:
+def _beats(
+    places: Floats, body: Body, stage: Stage, seats: Sequence[Sit]
+) -> list[tuple[Beat, Beat]]:
     """Each beat as it is when it keeps its frame, and as it is when it keeps its speed."""
     strides = np.abs(np.diff(to_planar(places)))
     still = strides * stage.fps < _STILL * body.height
@@ -60,11 +72,21 @@ def _beats(places: Floats, body: Body, stage: Stage) -> list[tuple[Beat, Beat]]:
     start = 0
     for stop, resume in [*pauses, (len(strides), 0)]:
         corners = start + _waypoints(to_planar(places[start : stop + 1]), _TOLERANCE * body.height)
+        here = (
+            it
+            for it in seats
+            if it.at and math.dist(it.at[:2], places[stop, :2]) < _TOLERANCE * body.height
+        )
+        seat = next(here, None) if resume else None
+        # A Sit finds its own way for the last stretch, and a Move To gets up by itself.
+        corners = corners[:-1] if seat else corners
         for before, corner in zip(corners.tolist(), corners[1:].tolist(), strict=False):
             speed = float(np.percentile(strides[before:corner], 80)) * stage.fps * stage.unit_scale
             to = _rounded(places[corner])
             timed = MoveTo(to, arrive_frame=stage.first_frame + corner)
             pairs.append((timed, MoveTo(to, speed=max(round(speed, 2), 0.1))))
+        if seat:
+            pairs.append((replace(seat, already=not stop),) * 2)
         if resume:
             wait = Wait(until_frame=stage.first_frame + resume)
             pairs.append((wait, wait))

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..arrays import Point
-from ..crowd.spec import MOST_PEOPLE, SIDES, SPEEDS, Crowd
+from ..crowd.spec import MIX, MOST_PEOPLE, SIDES, SPEEDS, Crowd
 from ..errors import InputError
 from . import values
-from .job import MODEL_SUFFIXES, MOST_SEED, CrowdSpec, is_style_file
+from .job import MODEL_SUFFIXES, MOST_SEED, CrowdSpec, is_clip_file, is_style_file
 from .paths import input_file, relative
-from .shots import changed_fields, read_style
+from .shots import changed_fields, read_clip, read_style
 from .values import Place, Reader, listed, read_table, shown
 
 _MOST_NAMED = 100
@@ -34,6 +34,13 @@ def crowd_readers() -> dict[str, Reader]:
         "variety": share,
         "pauses": share,
         "change_storey": share,
+        **dict.fromkeys(MIX, share),
+        "talk_clip": read_clip,
+        "phone_clip": read_clip,
+        "seats": _some(values.text),
+        "desks": _some(values.text),
+        "sights": _doors,
+        "camera": lambda value, at: value if isinstance(value, bool) else values.text(value, at),
         "keep": values.choice(SIDES),
         "give_way": values.flag,
         "reroll": numbers,
@@ -64,7 +71,8 @@ def crowd_to_table(spec: CrowdSpec, folder: Path) -> dict[str, Any]:
         table["models"] = [relative(path, folder) for path in spec.models]
     if presets := spec.crowd.presets:
         table["presets"] = [relative(Path(p), folder) if is_style_file(p) else p for p in presets]
-    return table
+    clips = (key for key in ("talk_clip", "phone_clip") if is_clip_file(table.get(key, "")))
+    return table | {key: relative(Path(table[key]), folder) for key in clips}
 
 
 def _some(reader: Reader) -> Reader:

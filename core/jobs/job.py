@@ -117,6 +117,11 @@ class CrowdSpec:
     """People to plan again, in this order, once everyone is planned."""
     leave_out: tuple[int, ...] = ()
     """People who are planned, so that the others stay as they are, but are not made."""
+    seats: tuple[str, ...] = ()
+    desks: tuple[str, ...] = ()
+    sights: tuple[str | Point, ...] = ()
+    camera: str | bool = False
+    """Whose view to fill; True for the scene's."""
 
 
 @dataclass(frozen=True)
@@ -194,6 +199,8 @@ class Job:
         presets = list(self.swept("preset"))
         for crowd_spec in self.crowds:
             paths += crowd_spec.models
+            clips = crowd_spec.crowd.talk_clip, crowd_spec.crowd.phone_clip
+            paths += [Path(clip) for clip in clips if clip and is_clip_file(clip)]
             presets += crowd_spec.crowd.presets
         paths += [path for name in presets for path in _files_of(name)]
         paths += [Path(it.preset) for it in self.hair if it.preset and is_style_file(it.preset)]

@@ -180,7 +180,7 @@ def _key_reader(key: Key) -> Reader:
         "offset": values.fixed("two numbers, [left, ahead]", [values.number()] * 2),
         "object": values.text,
         "text": values.text,
-        "clip": _clip,
+        "clip": read_clip,
         "choice": values.choice(key.choices),
         "style": read_style,
         "parameters": _parameters,
@@ -189,7 +189,7 @@ def _key_reader(key: Key) -> Reader:
     return readers[key.kind]
 
 
-def _clip(value: Any, place: Place) -> str:
+def read_clip(value: Any, place: Place) -> str:
     """An action's name, which only the scene can check, or the path of a file that exists."""
     name = values.text(value, place)
     return str(input_file(CLIP_SUFFIXES)(name, place)) if is_clip_file(name) else name

@@ -18,7 +18,8 @@ def clip_fields(name: str) -> dict[str, Any]:
     def action_chosen(keys: Any, _context: bpy.types.Context) -> None:
         if getattr(keys, name):
             setattr(keys, f"{name}_file", "")
-            keys.action = ""
+            if hasattr(keys, "action"):
+                keys.action = ""
 
     def file_chosen(keys: Any, _context: bpy.types.Context) -> None:
         if getattr(keys, f"{name}_file"):

@@ -1,6 +1,7 @@
 """Writes the trajectory of a character that keeps up with an animated object."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -36,14 +37,14 @@ def follow_object(context: Context, timeline: Timeline, beat: Follow, in_stride:
     assert beat.object is not None
     trajectory, space, start = timeline.trajectory, context.space, timeline.now
     here, params = trajectory.point(), timeline.parameters.at(start)
-    rows = context.object_track(beat.object)
+    rows, inward = context.object_track(beat.object), partial(timeline.base.inward, ticks=start)
     changes = np.flatnonzero(np.abs(np.diff(rows, axis=0)).max(axis=1) > 1e-6 * space.units)
     last = space.tick_at(space.first_frame + (changes[-1] + 1 if len(changes) else 0))
-    gap = abs(to_planar(space.inward(space.along(rows, np.array([start])))[0] - here))
+    gap = abs(to_planar(inward(space.along(rows, np.array([start])))[0] - here))
     joining = RATE * (_JOIN_SECONDS + _JOIN_SLOWNESS * gap / params.walk_speed)
     radius = _POSITION_RADIUS + round(RATE * params.speed_easing / 2)
     ticks = np.arange(start, math.ceil(max(last, start + joining)) + radius + 1)
-    wanted = to_planar(space.inward(space.along(rows, np.arange(start - radius, ticks[-1] + 1))))
+    wanted = to_planar(inward(space.along(rows, np.arange(start - radius, ticks[-1] + 1))))
     if in_stride:
         # The object's past is its first steps mirrored, so that smoothing keeps their speed.
         wanted[:radius] = 2 * wanted[radius] - wanted[2 * radius : radius : -1]
