@@ -15,7 +15,7 @@ from .sets import Boxes, add_boxes, box, on_legs
 
 FRAMES, STOREY = 720, 3.6
 CROWD = Crowd(
-    count=44, seed=2, change_storey=0.6, sitting=0.22, talking=0.2, queuing=0.12, together=0.16,
+    count=44, seed=2, change_storey=0.4, sitting=0.22, talking=0.2, queuing=0.12, together=0.16,
     phoning=0.15, bags=0.3, presets=("default", "default", "default", "athletic", "elderly"),
 )  # fmt: skip
 DESKS, SIGHTS = ("Desk",), ("Sculpture", "Painting")

@@ -53,7 +53,8 @@ def set_up_crowds(scene: bpy.types.Scene, draft: Draft, problems: list[str]) -> 
             for clip in filter(None, (spec.crowd.talk_clip, spec.crowd.phone_clip)):
                 if not (is_clip_file(clip) or clip in bpy.data.actions):
                     raise InputError(
-                        f"The scene has no action '{clip}'. {suggest(clip, bpy.data.actions.keys())}"
+                        f"The scene has no action '{clip}'. "
+                        + suggest(clip, bpy.data.actions.keys())
                     )
             write_crowd(settings, spec.crowd)
             settings.give_way = spec.give_way

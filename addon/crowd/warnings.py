@@ -15,7 +15,8 @@ from ..verify.scenery import read_scenery
 from .people import is_planned
 
 _REMEDIES = {
-    True: "A crowd heeds only lifts, escalators and marked doors: keep its area and its ways clear of that.",
+    True: "A crowd heeds only lifts, escalators and marked doors: "
+    "keep its area and its ways clear of that.",
     False: "Re-roll them, or keep the crowd's area clear of that place.",
 }
 """By whether the cause moves."""

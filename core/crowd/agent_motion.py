@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..beats import Beat, Follow, LookAt, MoveTo, Play, Stand, TurnTo, Wait
 from ..capture.record import Capture
+from ..math.interpolation import lerp
 from ..math.planar import heading_of, to_planar
 from ..pose import Pose
 from ..props import rows_at
@@ -85,6 +86,8 @@ def _trip(
         until = len(places) if timed is None else round(timed.frames[0] - frames[0]) + 1
         if until > walks_from + 1:
             tracks[f"way {index}"] = places[np.clip(np.arange(until), walks_from, None)]
+            if timed and timed.stay.ride and timed.stay.due is None:
+                tracks[f"way {index}"] = _onto_belt(tracks[f"way {index}"], timed)
             beats.append(Follow(object=f"way {index}"))
         if timed:
             seats |= {f"seat {index}": timed.stay.seat.furniture} if timed.stay.seat else {}
@@ -116,6 +119,15 @@ def _trip(
     )
 
 
+def _onto_belt(way: Floats, timed: TimedStay) -> Floats:
+    """With the steps that end at rest on it. The solver adds how far it carries them meanwhile."""
+    assert timed.stay.ride
+    shares = np.linspace(0, 1, round(timed.frames[1] - timed.frames[0]) + 2)[1:, None]
+    return np.vstack(
+        [way, lerp(way[-1], timed.stay.ride.points[1], shares * (1 + shares - shares**2))]
+    )
+
+
 def _staying(
     timed: TimedStay, name: str, already: bool, last: int, env: CrowdEnvironment
 ) -> Iterator[Beat]:
@@ -131,9 +143,8 @@ def _staying(
         if frames[-2] < last:
             yield from (Wait(until_frame=frames[-2]), Stand())
     elif stay.ride:
-        if not already:
-            yield MoveTo(point(1), straight=True)
         if stay.due is not None:
+            yield MoveTo(point(1), straight=True)
             yield TurnTo(
                 heading=math.degrees(
                     heading_of(complex(to_planar(stay.points[-1] - stay.points[-2])))

@@ -106,7 +106,7 @@ def door_motion(
         own = leaf.own(to_planar(points)) - leaf.width / 2
         own[~(np.abs(points[:, 2] - leaf.bottom) < 1)] = np.nan
         crossing = (own.imag[:-1] * own.imag[1:] < 0) & (
-            np.abs(own.real[1:]) < leaf.width / 2 + 0.3
+            np.abs(own.real[1:]) < leaf.width * (0.6 + leaf.slides)
         )
         passes += [(row, number, own) for row in np.flatnonzero(crossing).tolist()]
     rows, opening, pushes = np.arange(len(frames)), np.zeros(len(frames)), {}

@@ -66,7 +66,7 @@ class CrowdEnvironment:
         return int(np.argmin(misses)) if misses else 0
 
     def shows(self, points: Floats) -> Mask:
-        """Whether the camera that is to be filled, if there is one, sees people on (n, 3) points."""
+        """Whether any camera that is to be filled sees people on (n, 3) points."""
         if not self.site.views:
             return np.ones(len(points), bool)
         return in_view(self.site.views, self.stage.ground, points, self.height)

@@ -20,13 +20,14 @@ from .furniture import SeatPlace
 from .parts import Part
 from .people import Person, Rng
 from .rides import Ride
-from .routes import STOREY, AgentRoute, Stay, any_place, route_to, visit, wander
+from .routes import SERVICE, STOREY, AgentRoute, Stay, any_place, route_to, visit, wander
 from .spec import Crowd
 
 SITTING_DOWN, GETTING_UP = 5.5, 3.5
 BOARDING, ALIGHTING = 3.2, 3.4
-STEPPING_ON, STEPPING_OFF = 2.0, 2.6
-_SEATED, _TALKING, _SERVED, _LOOKING = (15.0, 80.0), (8.0, 45.0), (5.0, 9.0), (4.0, 10.0)
+STEPPING_ON, STEPPING_OFF = 2.0, 2.3
+_IN_TIME = BOARDING + 1.3
+_SEATED, _TALKING, _SERVED, _LOOKING = (15.0, 80.0), (8.0, 45.0), (4.0, 5.5), (4.0, 10.0)
 _THERE_ALREADY, _GOES_BACK, _PREFERS_RIDE = 0.75, 0.6, 0.8
 """Chances: of being at one's part on the first frame, of returning to it, of not taking stairs."""
 _VIEWING, _NEAREST_SIGHT, _BEFORE_SEAT = (1.5, 2.6), 18.0, 0.8
@@ -61,7 +62,7 @@ class Errands:
         is_host = part.kind == "talk" and self._person.number in part.party[:2]
         if part.queue:
             line = Route(np.array([part.queue.tail, part.queue.head]), np.zeros(2))
-            return [self._queuing(line)]
+            return [self._queuing(line, 0.0)]
         if (stay := self._own_stay()) and (is_host or rng.chance(_THERE_ALREADY)):
             begun = SITTING_DOWN if stay.seat else 0.0
             return [self._inside(replace(stay, times=(0, math.inf)) if is_host else stay, begun)]
@@ -70,15 +71,23 @@ class Errands:
             for it in self._rides(None)
             if it.departs is None and it.frames / env.rate > 2 * LEAD_IN
         ]
-        if belts and not stay and rng.chance(self._crowd.change_storey / 2):
+        if belts and part.kind == "walk" and rng.chance(self._crowd.change_storey / 2):
             stay = self._riding(rng.choice(belts), None)
             return [self._inside(stay, rng.between(stay.times[1], stay.times[2] - LEAD_IN - 0.5))]
         return self._next(None, 0.0)
 
     def _next(self, last: AgentRoute | None, elapsed: float) -> list[AgentRoute]:
         env, crowd, rng = self._env, self._crowd, self._rng
+        if last and last.stay and last.stay.kind == "serve" and self.part.queue:
+            return [AgentRoute(route_to(env, last.end, self.part.queue.way_out), last.floor)]
         enters = bool(env.door_pairs) and (last is None or last.leaves)
-        if env.floors and not (last and last.stay) and self.part.kind != "together":
+        was_served = (
+            last
+            and self.part.queue
+            and math.dist(last.end, self.part.queue.way_out) < 0.5 * env.space.units
+        )
+        is_free = not (last and last.stay) and not was_served
+        if env.floors and is_free and self.part.kind != "together":
             start = (
                 rng.choice(env.door_pairs)[0]
                 if enters
@@ -98,12 +107,13 @@ class Errands:
 
     def _errand(self, start: Floats, is_first: bool, elapsed: float) -> AgentRoute | None:
         env, rng, queue = self._env, self._rng, self.part.queue
-        if (queue or self.part.kind in ("sit", "talk")) and (is_first or rng.chance(_GOES_BACK)):
+        if (queue or self.part.kind in ("sit", "talk")) and (
+            is_first or queue or rng.chance(_GOES_BACK)
+        ):
             if queue:
                 way = route_to(env, start, queue.tail)
-                return self._queuing(
-                    Route(np.vstack([way.points, queue.head]), np.append(way.clearance, 0))
-                )
+                line = Route(np.vstack([way.points, queue.head]), np.append(way.clearance, 0))
+                return self._queuing(line, elapsed + SERVICE)
             if stay := self._own_stay():
                 return self._towards(start, stay)
         if (rides := self._rides(start)) and rng.chance(_PREFERS_RIDE * self._crowd.change_storey):
@@ -111,7 +121,7 @@ class Errands:
         sights = [
             it for it in env.site.sights if math.dist(it, start) < _NEAREST_SIGHT * env.space.units
         ]
-        if sights and rng.chance(self._crowd.pauses):
+        if sights and rng.chance(self._crowd.pauses / 2):
             return self._to_sight(start, np.array(rng.choice(sights)))
         return None
 
@@ -123,14 +133,18 @@ class Errands:
         path = Route(stay.points[[0, 0]], np.zeros(2))
         return AgentRoute(path, self._env.floor_of(stay.points[-1]), stay=stay, begun=begun)
 
-    def _queuing(self, path: Route) -> AgentRoute:
-        queue, env = self.part.queue, self._env
+    def _queuing(self, path: Route, soonest: float) -> AgentRoute:
+        """Those of a queue take their turns in order, round and round."""
+        queue, party, env = self.part.queue, self.part.party, self._env
         assert queue
-        stay = Stay(
-            "serve", (0, self._rng.between(*_SERVED)), np.array([queue.head] * 2), queue.desk
+        rank, served = party.index(self._person.number), self._rng.between(*_SERVED)
+        laps = max(math.ceil((soonest / SERVICE - rank) / len(party)), 0)
+        stay = Stay("serve", (0, served), np.array([queue.head] * 2), queue.desk)
+        length, turn = (
+            math.dist(queue.head, queue.tail) / env.space.units,
+            (rank + laps * len(party)) * SERVICE,
         )
-        length = math.dist(queue.head, queue.tail) / env.space.units
-        return AgentRoute(path, env.floor_of(queue.head), stay=stay, queue=length)
+        return AgentRoute(path, env.floor_of(queue.head), stay=stay, queue=length, turn=turn)
 
     def _own_stay(self) -> Stay | None:
         part, rng = self.part, self._rng
@@ -206,7 +220,7 @@ class Errands:
         )
 
     def _rides(self, start: Floats | None) -> list[Ride]:
-        """Those that leave from a storey, or from any, and lead to where there is a floor to go on."""
+        """Those that leave from a storey, or from any, and lead to a floor of the area."""
         env = self._env
         reach = STOREY * env.space.units
         return [
@@ -233,12 +247,12 @@ class Errands:
             )
             # Those who ride out of it are given time to leave first.
             soonest = max(
-                min(opens + ALIGHTING, departs - BOARDING - 0.5),
+                min(opens + ALIGHTING, departs - _IN_TIME),
                 elapsed + 1.2 * walk + 2,
                 LEAD_IN + 1,
             )
-            if soonest <= departs - BOARDING - 0.5 and departs - elapsed - walk < _LONGEST_WAIT:
-                due = self._rng.between(soonest, departs - BOARDING - 0.5)
+            if soonest <= departs - _IN_TIME and departs - elapsed - walk < _LONGEST_WAIT:
+                due = self._rng.between(soonest, departs - _IN_TIME)
                 return replace(self._towards(start, self._riding(ride, due)), queue=0.4)
         return None
 

@@ -12,7 +12,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..math.filters import smooth
 from ..math.planar import from_planar, to_planar
 from ..terrain.areas import room_at
 from .environment import CrowdEnvironment, side_room
@@ -24,6 +23,7 @@ from .planning import NoRoomError
 from .routes import AgentRoute, any_place
 from .spec import Crowd
 from .traffic import HEADROOM, AgentTrack
+from .walk import eased
 
 DENSE = 0.25
 """People a square metre from which a crowd flows."""
@@ -56,8 +56,7 @@ def flow(
         for first, last in np.flatnonzero(np.diff(present, prepend=False, append=False)).reshape(
             -1, 2
         ):
-            longer = np.pad(points[first:last], ((5, 5), (0, 0)), "reflect", reflect_type="odd")
-            points[first:last] = np.column_stack([smooth(axis, 5) for axis in longer.T])[5:-5]
+            points[first:last] = np.column_stack([eased(axis, 5) for axis in points[first:last].T])
         places = np.column_stack([np.interp(env.frames, frames, axis) for axis in points.T])
         track = AgentTrack(env.frames, env.space.outward(places), radius_of(person.body, env.stage))
         plans.append(Plan(person, track))
@@ -219,7 +218,7 @@ class _Walkers:
         self._legs[index] = leg / abs(leg)
 
     def _extend(self, index: int) -> None:
-        """Add the corners of the next routes, from their start, moved aside into the room there is."""
+        """Add the corners of the next routes, from their start, moved aside at random."""
         env, rng, way = self._env, self._rngs[index], self._ways[index]
         if self._mills:
             way.append(self._onward(way[-1], rng))

@@ -36,7 +36,7 @@ class SeatPlace:
 def seats_in(
     ground: Ground, area: Area, names: Sequence[str], units: float
 ) -> list[list[SeatPlace]]:
-    """The places on each piece of furniture: on the named objects, or else wherever there are any."""
+    """The places on each piece of furniture: on the named objects, or else on any."""
     parts = ground.parts if isinstance(ground, TriangleMesh) else ()
     known = {name for name, _ in parts}
     if unknown := [name for name in names if name not in known]:

@@ -21,7 +21,8 @@ _CIRCLES = {2: 0.48, 3: 0.56, 4: 0.64}
 """Metres from its middle at which a circle of so many people stands."""
 _ROUND_CIRCLE, _CIRCLES_APART, _OFF_THE_WAY = 1.15, 3.2, 2.0
 """Metres of floor round a circle's middle, to the next circle, and to where others must pass."""
-_AT_DESK, _LONGEST_QUEUE, _IN_QUEUE = 0.5, 7.0, 0.85
+_AT_DESK, _LONGEST_QUEUE, IN_QUEUE = 0.5, 7.0, 0.85
+_WAYS_OUT = np.array([0.3 + 1.6j, 0.3 - 1.6j])
 _TRIES = 200
 
 
@@ -32,13 +33,15 @@ class Queue:
     desk: Floats
     head: Floats
     tail: Floats
+    way_out: Floats
+    """Beside the head, clear of those who wait."""
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     kind: Literal["walk", "sit", "talk", "queue", "together"] = "walk"
     party: tuple[int, ...] = ()
-    """The numbers of those who talk or walk together. The first leads."""
+    """The numbers of those who talk, queue or walk together. The first leads."""
     seat: SeatPlace | None = None
     queue: Queue | None = None
     circle: Floats | None = None
@@ -71,15 +74,17 @@ def cast_of(crowd: Crowd, env: CrowdEnvironment) -> Cast:
         circle = middle + from_planar(turns * _CIRCLES[size] * env.space.units, 0.0)
         party = tuple(next(numbers) for _ in range(size))
         cast.parts.update(dict.fromkeys(party, Part("talk", party, circle=circle)))
-    cast.parts.update({next(numbers): Part("sit", seat=seat) for seat in seats})
-    room = [int(math.dist(it.head, it.tail) / env.space.units / _IN_QUEUE) + 1 for it in queues]
+    room = [int(math.dist(it.head, it.tail) / env.space.units / IN_QUEUE) + 1 for it in queues]
     lines = [
         it
         for n in range(max(room, default=0))
         for it, most in zip(queues, room, strict=True)
         if n < most
     ]
-    cast.parts.update({next(numbers): Part("queue", queue=it) for it in lines[:queue]})
+    for line in queues:
+        party = tuple(next(numbers) for it in lines[:queue] if it is line)
+        cast.parts.update(dict.fromkeys(party, Part("queue", party, queue=line)))
+    cast.parts.update({next(numbers): Part("sit", seat=seat) for seat in seats})
     for size in _sizes(together, rng, (2, 2, 2, 3)):
         party = tuple(next(numbers) for _ in range(size))
         cast.parts.update(dict.fromkeys(party, Part("together", party)))
@@ -130,7 +135,11 @@ def _queue_at(desk: Area, env: CrowdEnvironment) -> Queue | None:
         # Its last metre is left for people to come in by.
         if (count := int(np.logical_and.accumulate(free).sum()) - 5) > 2:
             is_long = width >= 0.9 * desk.half[:2].max()
-            lines.append((count * (1 + 3 * is_long), Queue(desk.middle, points[0], points[count])))
+            sides = points[0] + from_planar(way * np.exp(1j * desk.turn) * units * _WAYS_OUT, 0.0)
+            way_out = sides[room_at(env.stage.ground, sides, env.walker).clearance.argmax()]
+            lines.append(
+                (count * (1 + 3 * is_long), Queue(desk.middle, points[0], points[count], way_out))
+            )
     return max(lines, key=lambda line: line[0])[1] if lines else None
 
 

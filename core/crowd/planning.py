@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..body import Body
 from ..errors import InputError
-from ..math.filters import smooth
-from ..math.planar import from_planar
+from .company import formation, half_width, widened
 from .environment import LEAD_IN, CrowdEnvironment
 from .errands import Errands
-from .lanes import LANES
 from .parts import Part, cast_of
 from .people import Person, Rng, person_of, radius_of
-from .plan import Plan, Swerve, TimedStay
+from .plan import Plan, TimedStay
 from .routes import AgentRoute
 from .scheduling import USUAL_RATE, Schedule, Scheduler
 from .spec import Crowd
 from .timed_path import CELL, TimedPath, timed_path
 from .traffic import STEP, AgentTrack, Traffic
+from .walk import Walk
 
 _TRIES, _TRIES_IN_PART = 40, 14
 _LONGEST_WAIT = 5.0
@@ -52,7 +52,8 @@ class CrowdPlanner:
         self._crowd, self._env, self.cast = crowd, env, cast_of(crowd, env)
         self.traffic = Traffic(env)
         self._slots: dict[int, int] = {}
-        self._leaders: dict[int, _Search] = {}
+        self._companions: dict[int, AgentTrack] = {}
+        """The tracks that were kept for those whose leader is planned."""
         for track in others:
             self.traffic.add(track)
 
@@ -63,12 +64,13 @@ class CrowdPlanner:
         part = Part() if roll else self.cast.parts.get(number, Part())
         if number in self._slots:
             self.traffic.remove(self._slots.pop(number))
-        search, plan = _Search(crowd, env, self.traffic, person, part), None
-        if part.kind == "together" and (leader := self._leaders.get(part.party[0])):
-            plan = search.beside(leader, [self._slots[n] for n in part.party if n in self._slots])
-        plan = plan or search.run()
-        if plan.part.kind == "together" and number == part.party[0]:
-            self._leaders[number] = search
+        if part.kind == "together" and number != part.party[0]:
+            track = self._companions.pop(number, None)
+            plan = track and Plan(replace(person, phones=False), track, part)
+            plan = plan or _Search(crowd, env, self.traffic, person, Part()).run()[0]
+        else:
+            plan, tracks = _Search(crowd, env, self.traffic, person, part).run()
+            self._companions.update(zip(part.party[1:], tracks, strict=False))
         self._slots[number] = self.traffic.add(plan.track)
         return plan
 
@@ -100,54 +102,50 @@ class _Search:
         self._routes: list[AgentRoute] = []
         self._head_start = 0.0
         """The share of the first route, or of the first visit, that is already behind them."""
-        self._taken: tuple[TimedPath, int] | None = None
-        """The path that fitted, and the cell that it starts on."""
 
-    def run(self) -> Plan:
+    def run(self) -> tuple[Plan, list[AgentTrack]]:
+        """The plan, and the tracks of any companions."""
         failures, furthest = 0, 0
         while failures < _TRIES:
             if failures == _TRIES_IN_PART and self._errands.part.kind != "walk":
                 self._errands.part, self._routes = Part(), []
             path, starts, walking = self._path()
-            found, cells = self._attempt(path, starts, walking, [])
-            if isinstance(found, Plan):
-                self._taken = path, int(cells[0])
+            found, cells = self._attempt(path, starts, walking)
+            if not isinstance(found, int):
                 return found
             failures = 0 if found > furthest + 40 else failures + 1
             furthest = found if failures == 0 else furthest
             self._drop_from(int(path.route[cells[max(found - 4 - 4 * failures, 0)]]))
         raise NoRoomError(self._person.number)
 
-    def beside(self, leader: "_Search", mates: list[int]) -> Plan | None:
-        """Along a companion's own path, as near to abreast as there is room for."""
-        assert leader._taken
-        (path, start), self._routes = leader._taken, leader._routes
-        starts = range(max(start - _STARTS, 0), start + _STARTS)
-        found, _ = self._attempt(path, starts, _WALKING, mates)
-        self._errands.part, self._routes = Part(), []
-        return found if isinstance(found, Plan) else None
-
     def _attempt(
-        self, path: TimedPath, starts: range, walking: int, mates: list[int]
-    ) -> tuple[Plan | int, Ints]:
-        """The plan, or the step on which it fails; and the cell after each step."""
-        env, traffic, space = self._env, self._traffic, self._env.space
-        fastest = space.speed(self._person.running_from)
-        scheduler = Scheduler(path, traffic, self._radius / space.units, fastest, mates)
+        self, path: TimedPath, starts: range, walking: int
+    ) -> tuple[tuple[Plan, list[AgentTrack]] | int, Ints]:
+        """What `run` gives, or the step on which it fails; and the cell after each step."""
+        env, traffic, space, part = self._env, self._traffic, self._env.space, self._errands.part
+        abreast = len(part.party) if part.kind == "together" else 1
+        path, radius = widened(path, abreast), self._radius / space.units + half_width(abreast)
+        scheduler = Scheduler(path, traffic, radius, space.speed(self._person.running_from))
         schedule = scheduler.schedule(starts, walking)
         if (step := _first_fault(path, schedule, traffic.steps)) is not None:
             return step, schedule.cells
-        at, places, swerve = _positions(path, schedule, traffic.frames, env)
-        track = AgentTrack(env.frames, space.outward(places), self._radius)
-        if (clash := traffic.first_clash(track)) is not None:
-            return int(np.searchsorted(traffic.frames, clash)), schedule.cells
-        stays = _timed_stays(path, at, self._routes, env)
-        person, part = self._person, self._errands.part
+        walk = Walk(path, schedule, traffic.frames, env)
+        track, *mates = tracks = [
+            AgentTrack(env.frames, space.outward(places), self._radius)
+            for places in (formation(walk, abreast) if abreast > 1 else [walk.places()])
+        ]
+        clashes = [it for it in map(traffic.first_clash, tracks) if it is not None]
+        for one, other in combinations(tracks, 2):
+            clashes.extend(env.frames[one.touches(other, env.frames, space.units)][:1])
+        if clashes:
+            return int(np.searchsorted(traffic.frames, min(clashes))), schedule.cells
+        stays = _timed_stays(path, walk.at, self._routes, env)
+        person = self._person
         is_free = part.kind in ("walk", "queue", "sit") and not any(it.stay.ride for it in stays)
         person = replace(
             person, phones=person.phones and is_free, has_bag=person.has_bag and part.kind != "sit"
         )
-        return Plan(person, track, part, stays, swerve), schedule.cells
+        return (Plan(person, track, part, stays, walk.swerve()), mates), schedule.cells
 
     def _drop_from(self, route: int) -> None:
         del self._routes[route:]
@@ -202,7 +200,9 @@ class _Search:
             walk = float(level + 2.5 * np.abs(legs[:, 2]).sum() + route.pause)
             seconds += walk * (1 - self._head_start * (index < self._first_trip_length()))
             if route.stay:
-                seconds += route.stay.seconds - (route.begun or 0)
+                seconds = (
+                    float(np.fmax(seconds, route.turn)) + route.stay.seconds - (route.begun or 0)
+                )
         return seconds
 
 
@@ -217,39 +217,6 @@ def _first_fault(path: TimedPath, schedule: Schedule, steps: int) -> int | None:
     return len(cells) - 1 if len(cells) <= steps else None
 
 
-def _positions(
-    path: TimedPath, schedule: Schedule, steps: Floats, env: CrowdEnvironment
-) -> tuple[Floats, Floats, Swerve]:
-    """On each frame, the fractional cell and the (3,) place, which is NaN while out of sight."""
-    cells = np.arange(len(path))
-    at = _eased(np.interp(env.frames, steps, schedule.cells), round(0.5 * env.rate))
-    # Lanes are blended over distance and not time, so that nobody drifts sideways while standing.
-    walked = np.cumsum(path.stride) + cells * 1e-9
-    even = np.arange(walked[0], walked[-1] + 0.1, 0.05)
-
-    def blended(lanes: Floats) -> Floats:
-        along = smooth(np.interp(even, walked[schedule.cells], lanes), 16)
-        return np.interp(np.interp(at, cells, walked), even, along) * np.interp(
-            at, cells, path.spread
-        )
-
-    aside, left = blended(LANES[schedule.lanes]), np.interp(at, cells, path.left)
-    places = from_planar(
-        np.interp(at, cells, path.place) + aside * left, np.interp(at, cells, path.floor)
-    )
-    places[np.interp(at, cells, path.present) < 1] = np.nan
-    costs, units = path.lane_costs[schedule.cells], env.space.units
-    free = np.where(np.isfinite(costs), LANES, np.nan) * ~path.stairs[schedule.cells, None]
-    room = np.array(
-        [blended(np.nanmax(free, axis=1)) - aside, aside - blended(np.nanmin(free, axis=1))]
-    )
-    return (
-        at,
-        places,
-        Swerve(left, (aside - blended(LANES[costs.argmin(axis=1)])) * units, room * units),
-    )
-
-
 def _timed_stays(
     path: TimedPath, at: Floats, routes: list[AgentRoute], env: CrowdEnvironment
 ) -> tuple[TimedStay, ...]:
@@ -262,9 +229,3 @@ def _timed_stays(
             times = np.minimum(route.stay.times, _FOR_EVER)
             stays.append(TimedStay(route.stay, began + times * env.rate))
     return tuple(stays)
-
-
-def _eased(curve: Floats, radius: int) -> Floats:
-    """Smoothed, keeping its slope at both ends."""
-    longer = np.pad(curve, radius, "reflect", reflect_type="odd")
-    return smooth(longer, radius)[radius : radius + len(curve)]

@@ -1,5 +1,6 @@
 """Finds an agent's next goal and the route to it, ignoring the other agents."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +19,8 @@ from .spec import Crowd
 
 STOREY = 1.2
 """Metres of height that make a place another storey's."""
+SERVICE = 8.0
+"""Seconds from one person at a desk to the next."""
 _PREFERRED_DISTANCE = 14.0
 """Metres: goals at about this distance score highest."""
 _STRAIGHT = 2.0
@@ -63,6 +66,8 @@ class AgentRoute:
     stay: Stay | None = None
     queue: float = 0.0
     """The metres at its end that are waited along in single file."""
+    turn: float = math.nan
+    """Seconds from the start of the plan before which the head of that queue is another's."""
     begun: float | None = None
     """For a first route that has no way to walk: the seconds of its stay that are over."""
 

@@ -5,13 +5,14 @@ future of the others is known, so a person drifts aside long before a meeting, a
 doorway instead of meeting someone in it.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .lanes import LANES
+from .parts import IN_QUEUE
+from .routes import SERVICE
 from .timed_path import CELL, TimedPath
 from .traffic import HEADROOM, STEP, Traffic
 
@@ -26,8 +27,6 @@ _STAIR_PACE = np.array([np.inf, np.inf, 8, 4, 1.2, 0.0, 0.35], np.float32)
 _PATIENT_PACE = np.array([0.0, 0.5, 0.4, 0.2, 0.1, 0.0, 0.35], np.float32)
 _MOVING_UP, _IN_QUEUE = 0.4, 0.08
 """What each metre from the head of a queue costs, and the share of personal space kept there."""
-_ABREAST, _STRAYING, _LOST = 0.63, 3.0, 1.2
-"""Metres between companions; what each metre off that costs, squared; and where that levels out."""
 _HIDDEN_PACE = np.array([1.1, 0.9, 0.65, 0.4, 0.15, 0.0, 0.35], np.float32)
 _GAP = 0.06
 """Metres between two bodies at the very least."""
@@ -59,11 +58,8 @@ class _Table:
 class Scheduler:
     """Schedules one path. Speeds and the radius are in the planner's space."""
 
-    def __init__(
-        self, path: TimedPath, traffic: Traffic, radius: float, fastest: float, mates: Sequence[int]
-    ) -> None:
-        """`mates` are the traffic's slots of those whom it keeps beside."""
-        self._path, self._traffic, self._radius, self._mates = path, traffic, radius, [*mates]
+    def __init__(self, path: TimedPath, traffic: Traffic, radius: float, fastest: float) -> None:
+        self._path, self._traffic, self._radius = path, traffic, radius
         lanes = (path.left * path.spread)[:, None] * LANES
         self._places = (path.place[:, None] + lanes).astype(np.complex64)
         self._before = np.maximum(np.arange(len(path)) - _RATES[:, None], 0)
@@ -74,8 +70,7 @@ class Scheduler:
         self._pace[:, path.patient] = _PATIENT_PACE[:, None]
         staying = np.isfinite(path.stay)
         self._pace[staying & staying[self._before] & (_RATES != USUAL_RATE)[:, None]] = np.inf
-        self._pace += (_MOVING_UP * path.queue).astype(np.float32)
-        self._has_due = bool(np.isfinite(path.due).any())
+        self._has_due, self._queues = bool(np.isfinite(path.due).any()), bool(path.queue.any())
         self._pace[-1, (self._speed[-1] > fastest) & (self._speed[USUAL_RATE] < fastest)] = np.inf
         # People change lanes by steering, which takes some speed.
         steering = np.where(self._speed > 0.3, 0.1 + 0.25 / (self._speed**2 + 1e-6), np.inf)
@@ -114,8 +109,8 @@ class Scheduler:
             costs[(self._speed[:, cells] < 0.33) | is_busy] = np.inf
         if self._has_due:
             costs[:, np.abs(self._path.due[cells] - step * STEP) > 1.5 * CELL] = np.inf
-        if self._mates:
-            costs += self._straying(cells, step)
+        if self._queues:
+            costs += self._queuing(cells, step)[:, None]
         self._add_crowding(costs, cells, step)
         by_cell = costs.min(axis=0).min(axis=1)
         leader = int((by_cell - _PROGRESS * np.arange(len(by_cell))).argmin())
@@ -125,13 +120,12 @@ class Scheduler:
         kept = slice(max(alive[0], leader - _BEHIND), min(alive[-1], leader + _AHEAD) + 1)
         return _Table(first + kept.start, costs[:, kept] - by_cell[leader])
 
-    def _straying(self, cells: slice, step: int) -> Floats:
-        """(cells, lanes): the price of not being abreast of the nearest companion."""
-        offsets = self._places[cells, :, None] - self._traffic.places[step, self._mates]
-        own = offsets / self._path.left[cells, None, None]
-        misses = np.hypot(np.abs(own.real) - _ABREAST, own.imag)
-        misses = np.nan_to_num(np.fmin.reduce(misses, axis=-1))
-        return np.asarray(_STRAYING * misses * np.minimum(misses, _LOST), np.float32)
+    def _queuing(self, cells: slice, step: int) -> Floats:
+        """(cells,): the price of not moving up, infinite ahead of one's own place in the line."""
+        wait = np.nan_to_num(self._path.turn[cells] - step * STEP)
+        behind = self._path.queue[cells] - IN_QUEUE * np.maximum(np.ceil(wait / SERVICE), 0)
+        price = _MOVING_UP * (np.maximum(behind, 0) + np.maximum(-wait, 0))
+        return np.where(self._path.patient[cells] & (behind < 0), _INFINITE, price.astype("f"))
 
     def _add_crowding(self, costs: Floats, cells: slice, step: int) -> None:
         """Price each state by how near its step passes to each other person's."""
@@ -161,9 +155,8 @@ class Scheduler:
         apart = np.sqrt((end.real + share * run.real) ** 2 + (end.imag + share * run.imag) ** 2)
         gap = apart - (traffic.radii[others, None] + np.float32(self._radius + _GAP))
         price = np.maximum(1 - gap / _PERSONAL_SPACE, 0) ** 2 * _INTRUSION
-        price *= (np.where(path.patient[at], _IN_QUEUE, 1) * ~np.isin(others, self._mates)).astype(
-            np.float32
-        )[:, None]
+        if self._queues:
+            price[:, path.patient[at]] *= _IN_QUEUE
         price[gap < 0] = np.inf
         firsts = np.flatnonzero(np.diff(rows, prepend=-1))
         costs[:, rows[firsts]] += np.add.reduceat(price, firsts, axis=1)

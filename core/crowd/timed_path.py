@@ -48,17 +48,21 @@ class TimedPath:
     """False between an exit and the next entrance."""
     lane_costs: Floats
     """(cells, lanes): what a step in each lane costs, infinite where there is no room."""
+    edges: Floats
+    """(cells, 2): the leftmost and the rightmost lane that walls leave free."""
     route: Ints
     spread: Floats
     """The share of their width that the lanes have. They close up towards a stay and in a queue."""
     queue: Floats
-    """Metres to the head of the queue that it leads to, up to its length; else 0."""
+    """Metres to the head of the queue that it leads to, at most its length; else 0."""
+    turn: Floats
+    """Seconds from the start of the plan at which that head is free; else NaN."""
     patient: Mask
     """Where waiting is expected."""
     stay: Floats
     """Seconds since the route's stay began; NaN while walking."""
     due: Floats
-    """Seconds from the start of the plan at which a cell must be passed; else NaN."""
+    """Seconds from the start of the plan at which a stay's cell must be passed; else NaN."""
 
     def __len__(self) -> int:
         return len(self.place)
@@ -99,9 +103,11 @@ def _stayed(stay: Stay, route: int, env: CrowdEnvironment, seconds: float) -> Ti
         stairs=zeros > 0,
         present=zeros == 0,
         lane_costs=np.zeros((len(moments), len(LANES)), np.float32),
+        edges=np.zeros((len(moments), 2)),
         route=np.full(len(moments), route),
         spread=zeros,
         queue=zeros,
+        turn=zeros + np.nan,
         patient=zeros > 0,
         stay=moments,
         due=moments + (np.nan if stay.due is None else stay.due),
@@ -121,7 +127,10 @@ def _walked(
     to_end = np.arange(len(line.place))[::-1] * SPACING
     in_queue, stops = to_end < routes[-1].queue, _stops(line, routes)
     cruise = np.where(in_queue | line.doorway, _SHUFFLE, env.space.speed(person.speed))
-    resting = [*stops, *(end for end, rest in zip((0, -1), rests, strict=True) if rest)]
+    # Nobody stops before an escalator.
+    walks_on = (stay := routes[-1].stay) is not None and stay.ride is not None and stay.due is None
+    cruise[to_end < 0.3 * walks_on] = _SHUFFLE
+    resting = [*stops, *[0] * rests[0], *[-1] * (rests[1] and not walks_on)]
     speed = _speeds(line, cruise, math.sqrt(env.space.size / person.size), resting)
     spread = np.ones(len(to_end))
     for rest, distance in zip(rests, (to_end[::-1], to_end - routes[-1].queue), strict=True):
@@ -138,6 +147,7 @@ def _walked(
     place = np.interp(at, all_samples, line.place)
     for end, beyond in ((0, np.minimum(moments, 0)), (-1, np.maximum(moments - times[-1], 0))):
         place += beyond * speed[end] * np.gradient(line.place)[end] / SPACING
+    free = np.where(line.free[nearest], LANES, 0)
     present = (moments >= 0) & (moments <= times[-1])
     return TimedPath(
         place,
@@ -147,11 +157,14 @@ def _walked(
         line.ground.climb[nearest] != 0,
         present,
         _lane_costs(line, keep)[nearest].astype(np.float32),
+        np.column_stack([free.max(axis=1), free.min(axis=1)]),
         first + np.searchsorted(line.ends[:-1], at),
         np.interp(at, all_samples, spread),
         np.minimum(to_end, routes[-1].queue)[nearest],
+        np.full(len(at), routes[-1].turn),
         in_queue[nearest],
-        *np.full((2, len(at)), np.nan),
+        np.full(len(at), np.nan),
+        np.full(len(at), np.nan),
     )
 
 

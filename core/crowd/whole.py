@@ -59,7 +59,9 @@ def plan_crowd(
         )
     for number, plan in plans.items():
         party = (
-            plans[n].track for n in plan.part.party if n in plans and plans[n].part is plan.part
+            plans[n].track
+            for n in plan.part.party
+            if n in plans and plans[n].part is plan.part and not plan.part.queue
         )
         plans[number] = replace(plan, company=tuple(party))
     return CrowdPlan(dict(sorted(plans.items())), tuple(warnings))

@@ -24,11 +24,18 @@ class MoverMotion:
             (travel[:-2] * travel[i:][: len(travel[2:])]).sum(1) for i in range(3)
         )
         loops = (before > 0) & (back < -_JUMP_BACK * before) & (onward > _CARRYING_ON * before)
+        # A loop that jumps back at once has no travel before it to go by.
+        if (
+            at_once := len(travel) > 2
+            and travel[0] @ travel[1] < -_JUMP_BACK * travel[1] @ travel[2] < 0
+        ):
+            undo = np.linalg.inv(motion[1])
+            self._carrying[1:] = motion[1:] @ undo @ motion[2] @ undo @ motion[0]
         for frame in np.flatnonzero(loops) + 2:
             earlier, last = self._carrying[frame - 2 : frame]
             rebased = np.linalg.inv(motion[frame]) @ last @ np.linalg.inv(earlier) @ last
             self._carrying[frame:] = motion[frame:] @ rebased
-        self._jumps = np.linalg.inv(self._carrying) @ motion if loops.any() else None
+        self._jumps = np.linalg.inv(self._carrying) @ motion if loops.any() or at_once else None
 
     def carrying(self, frames: Floats) -> Floats:
         """(frames, 4, 4): the motion of a rider. The last frame holds."""
