@@ -62,7 +62,10 @@ def best_time(
 
 @contextmanager
 def released_core() -> Iterator[ModuleType]:
-    """`gaitsmith.core` of the first release, from git, so that both can be timed in one run."""
+    """`gaitsmith.core` of the first release, from git, so that both can be timed in one run.
+
+    Meanwhile the whole release can be imported as `released`.
+    """
     root = Path(__file__).resolve().parents[1]
     archive = subprocess.run(
         ["git", "archive", "--prefix=released/", RELEASED],

@@ -16,8 +16,8 @@ from ..terrain.routes import Route
 
 SQUARE = 1.25
 """Metres before and after a hinged door for which people walk square to it, clear of its leaf."""
-_SENSED, _SLIDING = 2.6, 0.9
-"""Metres at which a sliding door starts to open, and the share of its width that it goes."""
+_SENSED = 2.6
+"""Metres at which a sliding door starts to open."""
 _REACHED, _THROUGH, _WIDE_OPEN = 0.7, 0.05, np.radians(92)
 """Metres before and past the doorway between which a leaf is pushed open."""
 _CLOSING = 2.2
@@ -137,7 +137,7 @@ def door_motion(
             )
         opening = np.where(share > np.abs(opening), way * share, opening)
     outward = _outward(space)
-    motion = leaf.motion(opening * (_SLIDING * leaf.width if leaf.slides else _WIDE_OPEN))
+    motion = leaf.motion(opening * (leaf.width if leaf.slides else _WIDE_OPEN))
     shown = frames >= space.first_frame
     move = PropMove(
         door.name,

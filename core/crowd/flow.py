@@ -16,6 +16,7 @@ from ..math.planar import from_planar, to_planar
 from ..terrain.areas import room_at
 from .environment import CrowdEnvironment, side_room
 from .errands import Errands
+from .milling import Milling
 from .parts import Part
 from .people import Person, Rng, radius_of
 from .plan import Plan
@@ -25,13 +26,15 @@ from .spec import Crowd
 from .traffic import HEADROOM, AgentTrack
 from .walk import eased
 
-DENSE = 0.25
+DENSE = 0.27
 """People a square metre from which a crowd flows."""
+_JAMMED = 2.5
+"""People a square metre who can no longer walk clear of each other."""
 _STEP, _WARM_UP, _OUT_OF_SIGHT = 0.1, 4.0, 1.0
 """Seconds."""
-_BODY, _TOUCHING, _SETTING_OFF = 0.4, 0.47, 0.52
+_BODY, _TOUCHING, _SETTING_OFF = 0.36, 0.47, 0.52
 """Metres between middles: at which a follower stands still, at least, and at the start."""
-_TIME_GAP, _RELAXING = 0.85, 0.35
+_TIME_GAP, _RELAXING = 0.53, 0.35
 """Seconds: kept to whoever is ahead, and in which a velocity is taken up."""
 _PUSH, _FALLOFF, _SIDESTEP = 4.0, 0.11, 0.5
 """A neighbour's pull on the direction at `_BODY`, the metres in which that falls by e, and the
@@ -87,16 +90,24 @@ class _Walkers:
             and len(env.floors) == 1
             and np.ptp(env.floors[0][:, 2]) < env.space.units
         )
+        if self._mills:
+            self._milling = Milling(
+                env.space.inward(env.floors[0]), count / env.floor_area, self._keep
+            )
+        if count > _JAMMED * env.floor_area and not env.door_pairs:
+            raise NoRoomError(people[int(_JAMMED * env.floor_area)].number)
         for index, person in enumerate(people):
-            placed = any(self._place(index, others, anywhere=True) for _ in range(_TRIES))
-            if not placed and (not env.door_pairs or len(people) > 3 * env.floor_area):
+            # The last to be placed may squeeze in, as the warm-up spreads everyone out.
+            gaps = np.linspace(_SETTING_OFF, _SETTING_OFF / 2, _TRIES)
+            placed = any(self._place(index, others, gap, anywhere=True) for gap in gaps)
+            if not placed and not env.door_pairs:
                 raise NoRoomError(person.number)
 
     def step(self, step: int, others: Floats) -> Floats:
         """(people, 3) after one more step; NaN for whoever is out of sight."""
         waiting = np.flatnonzero(np.isnan(self._points[:, 0]) & (self._returns <= step * _STEP))
         entered = [
-            self._place(index, others, anywhere=False)
+            self._place(index, others, _SETTING_OFF, anywhere=False)
             for index in waiting[np.argsort(self._returns[waiting])][:8]
         ]
         everyone = np.vstack([self._points, others])
@@ -109,7 +120,9 @@ class _Walkers:
         ahead = (to_planar(self._goals - self._points) / self._legs).real
         near = np.abs(to_planar(self._goals - self._points))
         level = np.abs(self._goals[:, 2] - self._points[:, 2]) < HEADROOM
-        for index in np.flatnonzero(level & (((ahead < 0.1) & (near < 2)) | (near < _ARRIVED))):
+        for index in np.flatnonzero(
+            level & (((ahead < 0.1) & (near < 2)) | (near < _ARRIVED * (1 + self._mills)))
+        ):
             self._go_on(index, step * _STEP)
         return np.array(self._points)
 
@@ -142,7 +155,7 @@ class _Walkers:
         for _ in range(3):
             offsets = place[:, None] - np.append(place, to_planar(others))[self._near] + 1e-9
             overlap = np.maximum(_TOUCHING - np.abs(offsets), 0) * level
-            place = place + np.nansum(0.55 * overlap * offsets / np.abs(offsets), axis=1)
+            place = place + np.nansum(0.55 * overlap / np.abs(offsets) * offsets, axis=1)
         floor, clearance, away = self._room(from_planar(place, self._points[:, 2]))
         place = place + away * np.maximum(_OFF_WALL - clearance, 0)
         stands = np.isfinite(floor)
@@ -177,7 +190,7 @@ class _Walkers:
             )
         return floor, clearance, away
 
-    def _place(self, index: int, others: Floats, anywhere: bool) -> bool:
+    def _place(self, index: int, others: Floats, gap: float, anywhere: bool) -> bool:
         """Put someone at their entrance or anywhere along their way, if there is room there."""
         rng, way = self._rngs[index], self._ways[index]
         self._last[index] = None
@@ -187,6 +200,7 @@ class _Walkers:
             way.append(
                 place + from_planar(complex(rng.between(-0.2, 0.2), rng.between(-0.2, 0.2)), 0.0)
             )
+            self._milling.start(index, way[0])
         self._extend(index)
         point = way.popleft()
         if anywhere and self._env.door_pairs:
@@ -197,7 +211,7 @@ class _Walkers:
             for _ in range(int(np.searchsorted(ends, along))):
                 way.popleft()
         apart = np.linalg.norm(np.vstack([self._points, others]) - point, axis=1)
-        if (apart < _SETTING_OFF).any() or not self._room(point[None])[1][0] > 0.8 * _OFF_WALL:
+        if (apart < gap).any() or not self._room(point[None])[1][0] > 0.8 * _OFF_WALL:
             return False
         self._points[index] = self._goals[index] = point
         self._go_on(index, 0.0)
@@ -221,7 +235,7 @@ class _Walkers:
         """Add the corners of the next routes, from their start, moved aside at random."""
         env, rng, way = self._env, self._rngs[index], self._ways[index]
         if self._mills:
-            way.append(self._onward(way[-1], rng))
+            way.append(self._onward(index, way[-1]))
             return
         routes = self._errands[index].after(self._last[index], 0.0)
         self._last[index] = routes[-1]
@@ -237,20 +251,12 @@ class _Walkers:
             env.space.inward(points + from_planar(lefts * (share * (left + right) - right), 0.0))
         )
 
-    def _onward(self, point: Floats, rng: Rng) -> Floats:
-        """A place in plain sight, further round the floor: a milling crowd keeps one way round."""
-        env = self._env
-        places = env.space.inward(env.floors[0][[rng.index(len(env.floors[0])) for _ in range(80)]])
-        own, offsets = to_planar(point - places.mean(axis=0)), to_planar(places - point)
-        size = np.ptp(places[:, :2], axis=0) + 1e-9
-        radial = complex(own.real / size[0] ** 2, own.imag / size[1] ** 2) + 1e-9
-        onward = (
-            offsets / (np.abs(offsets) + 1e-9) / (-1j * self._keep * radial / abs(radial))
-        ).real
-        order = np.argsort(np.abs(np.abs(offsets) - 3) / 4 - onward)[:6]
-        lines = np.linspace(point, places[order], 12).reshape(-1, 3)
+    def _onward(self, index: int, point: Floats) -> Floats:
+        """A place in plain sight for someone who mills about."""
+        places = self._milling.ranked(index, point, self._rngs[index])
+        lines = np.linspace(point, places, 12).reshape(-1, 3)
         free = (self._room(lines)[1].reshape(12, -1)[2:] > 0.8 * _OFF_WALL).all(axis=0)
-        return np.asarray(places[order[free.argmax()]])
+        return np.asarray(places[free.argmax()])
 
 
 def _nearest(points: Floats, everyone: Floats) -> Ints:

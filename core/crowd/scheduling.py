@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..math.filters import running_max
 from .lanes import LANES
 from .parts import IN_QUEUE
 from .routes import SERVICE
@@ -28,8 +29,8 @@ _PATIENT_PACE = np.array([0.0, 0.5, 0.4, 0.2, 0.1, 0.0, 0.35], np.float32)
 _MOVING_UP, _IN_QUEUE = 0.4, 0.08
 """What each metre from the head of a queue costs, and the share of personal space kept there."""
 _HIDDEN_PACE = np.array([1.1, 0.9, 0.65, 0.4, 0.15, 0.0, 0.35], np.float32)
-_GAP = 0.06
-"""Metres between two bodies at the very least."""
+_GAP, _RIDING = 0.06, 0.35
+"""Metres between two bodies at the very least, and more for a rider, who keeps less to the plan."""
 _PERSONAL_SPACE, _INTRUSION = 0.6, 2.5
 _BEHIND, _AHEAD = 70, 20
 """Cells that are kept in mind on each side of the best one."""
@@ -70,6 +71,7 @@ class Scheduler:
         self._pace[:, path.patient] = _PATIENT_PACE[:, None]
         staying = np.isfinite(path.stay)
         self._pace[staying & staying[self._before] & (_RATES != USUAL_RATE)[:, None]] = np.inf
+        self._gaps = (radius + _GAP + _RIDING * running_max(staying & path.stairs, 12)).astype("f")
         self._has_due, self._queues = bool(np.isfinite(path.due).any()), bool(path.queue.any())
         self._pace[-1, (self._speed[-1] > fastest) & (self._speed[USUAL_RATE] < fastest)] = np.inf
         # People change lanes by steering, which takes some speed.
@@ -153,7 +155,7 @@ class Scheduler:
         share = -(end.real * run.real + end.imag * run.imag) / (run.real**2 + run.imag**2 + 1e-9)
         share = np.minimum(np.maximum(share, 0), 1)
         apart = np.sqrt((end.real + share * run.real) ** 2 + (end.imag + share * run.imag) ** 2)
-        gap = apart - (traffic.radii[others, None] + np.float32(self._radius + _GAP))
+        gap = apart - (traffic.radii[others, None] + self._gaps[at, None])
         price = np.maximum(1 - gap / _PERSONAL_SPACE, 0) ** 2 * _INTRUSION
         if self._queues:
             price[:, path.patient[at]] *= _IN_QUEUE

@@ -44,6 +44,7 @@ class TimedPath:
     stride: Floats
     """Metres from the last cell, with none for the jump from an exit to an entrance."""
     stairs: Mask
+    """Also on a ride."""
     present: Mask
     """False between an exit and the next entrance."""
     lane_costs: Floats
@@ -100,7 +101,7 @@ def _stayed(stay: Stay, route: int, env: CrowdEnvironment, seconds: float) -> Ti
         floor=np.interp(moments, times, points[:, 2]),
         left=zeros + 1j,
         stride=np.abs(np.diff(place, prepend=place[0])),
-        stairs=zeros > 0,
+        stairs=np.full(len(moments), stay.ride is not None),
         present=zeros == 0,
         lane_costs=np.zeros((len(moments), len(LANES)), np.float32),
         edges=np.zeros((len(moments), 2)),
