@@ -16,6 +16,7 @@ import demo
 import gaitsmith
 from checkout import ROOT, leave
 from gaitsmith.addon.baking import bake_character
+from gaitsmith.addon.crowd.example import add_lobby_crowd
 from gaitsmith.addon.crowd.populating import populate
 from gaitsmith.addon.crowd.settings import add_crowd
 from gaitsmith.addon.preview.framing import shine
@@ -310,11 +311,27 @@ def draw_crowd(path: Path) -> None:
     render(scene).save(path, quality=88)
 
 
+def draw_lobby(path: Path) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    gaitsmith.register()
+    scene = bpy.context.scene
+    populate(scene, add_lobby_crowd(scene))
+    camera, pictures = scene.camera, []
+    light(scene, (720, 380))
+    scene.camera, shading = camera, scene.display.shading
+    shading.show_shadows, shading.show_object_outline = False, True
+    for frame in range(120, 456, 3):
+        scene.frame_set(frame)
+        pictures.append(render(scene))
+    save_gif(pictures, path, 3000 // scene.render.fps)
+
+
 def main() -> None:
     drawers: dict[str, Callable[[Path], None]] = {
         **{f"{name}.png": partial(draw_sheet, sheet) for name, sheet in sheets().items()},
         "icons": lambda _: draw_icons(ROOT / "presets" / "styles" / "pictures"),
         "crowd.webp": draw_crowd,
+        "lobby.gif": draw_lobby,
         "hero.gif": draw_hero,
         "scene-for-two.gif": draw_room,
     }

@@ -61,10 +61,12 @@ def write_actions(
     armature, channels = solved.character[0], {}
     check_writable(armature)
     with ExitStack() as cleanup:
-        evaluator = ClipEvaluator(solved.scene, solved.character, solved.spec.fps, cleanup)
-        for done, (name, clip) in enumerate(solved.clips.items()):
+        evaluator = ClipEvaluator(
+            solved.scene, solved.character, solved.clips, solved.spec.fps, cleanup
+        )
+        for done, name in enumerate(solved.clips):
             progress("Posing", done, len(solved.clips))
-            channels[name] = evaluator.channels(clip, solved.spec.root_motion)
+            channels[name] = evaluator.channels(name, solved.spec.root_motion)
     notes = [] if notes is None else notes
     # Blender repeats curves one by one, so a cycle cannot set off in a new direction.
     turning = {n for n, clip in solved.clips.items() if clip.turns_on and solved.spec.root_motion}
@@ -85,11 +87,11 @@ def write_export(
     """A .glb or .fbx file and its description. Returns the export's own warnings."""
     spec, names = solved.spec, list(solved.clips)
     with ExitStack() as cleanup:
-        evaluator = ClipEvaluator(solved.scene, solved.character, spec.fps, cleanup)
+        evaluator = ClipEvaluator(solved.scene, solved.character, solved.clips, spec.fps, cleanup)
 
         def posed(name: str) -> Floats:
             progress("Posing", names.index(name), len(names))
-            bones = evaluator.bones(solved.clips[name])
+            bones = evaluator.bones(name)
             progress("Writing the file", 0, 0)
             return bones
 

@@ -1,7 +1,7 @@
 """Puts clips on an armature without touching it: their channels, and where its bones go."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
 import bpy
@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...core.clips.clip import Clip
 from ...core.rig import Channels, Rig
 from .. import keys
-from ..hair import loop_chains
+from ..hair.clips import clip_chains
 from ..keys.actions import SLOTTED
 from ..keys.overwritten import get_value, set_value
 from ..rigs.bones import matrices, read_armature
@@ -27,12 +27,13 @@ class ClipEvaluator:
         self,
         scene: bpy.types.Scene,
         character: tuple[bpy.types.Object, Rig],
+        clips: Mapping[str, Clip],
         fps: float,
         cleanup: ExitStack,
     ) -> None:
         self._armature, self._rig = character
         self._read = read_armature(self._armature)
-        self._has_chains = True
+        self._clips = clips
         # Hair finds its colliders in the user's scene, but swings at the clips' frame rate.
         self._scene = scene.copy()
         cleanup.callback(bpy.data.scenes.remove, self._scene)
@@ -41,17 +42,19 @@ class ClipEvaluator:
         if (data := self._armature.data).pose_position == "REST":
             cleanup.callback(setattr, data, "pose_position", "REST")
             data.pose_position = "POSE"
+        self._chains = clip_chains(self._scene, self._armature, clips, self._travelling)
 
-    def channels(self, clip: Clip, root_motion: bool) -> Channels:
+    def channels(self, name: str, root_motion: bool) -> Channels:
         """For an action that starts where the model stands."""
-        pose = clip.played(root_motion, *self._rig.placement())
-        return self._with_chains(exact_channels(self._armature, self._rig, pose), clip)
+        pose = self._clips[name].played(root_motion, *self._rig.placement())
+        return self._with_chains(exact_channels(self._armature, self._rig, pose), name)
 
-    def bones(self, clip: Clip) -> Floats:
+    def bones(self, name: str) -> Floats:
         """(frames, bones, 4, 4) as the clip plays in place at the origin, in scene units."""
+        clip = self._clips[name]
         at_origin = replace(self._rig, origin=np.zeros(3), yaw=0.0)
         channels = exact_channels(self._armature, at_origin, clip.pose)
-        posed = self._posed(self._with_chains(channels, clip))
+        posed = self._posed(self._with_chains(channels, name))
         if clip.loop:
             posed[-1] = posed[0]
         model = np.eye(4)
@@ -70,15 +73,13 @@ class ClipEvaluator:
                 posed.append(matrices(copy.pose.bones, "matrix")[self._read.order])
         return np.array(posed)
 
-    def _with_chains(self, channels: Channels, clip: Clip) -> Channels:
+    def _with_chains(self, channels: Channels, name: str) -> Channels:
+        return channels.merged(self._chains[name]) if self._chains else channels
+
+    def _travelling(self, name: str) -> AbstractContextManager[None]:
         """Hair and skirt bones feel the travel, whether or not the clip keeps it."""
-        if not self._has_chains:
-            return channels
-        travelling = self._rig.channels(clip.played(True, *self._rig.placement()))
-        with _playing(self._armature, travelling):
-            chains = loop_chains(self._scene, self._armature, 0, clip.frames, clip.loop)
-        self._has_chains = chains is not None
-        return channels if chains is None else channels.merged(chains)
+        pose = self._clips[name].played(True, *self._rig.placement())
+        return _playing(self._armature, self._rig.channels(pose))
 
 
 @contextmanager

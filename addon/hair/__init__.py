@@ -13,6 +13,7 @@ from ...core.rig.channels import Channels
 from . import operators, panel, settings
 from .baking import bake
 from .chains import chain_channels
+from .clips import clip_specs
 from .hair_rig import read_hair_rig
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -42,11 +43,7 @@ def loop_chains(
     clip leaves out, in scene units a second. The armature's hair settings apply if it has any.
     """
     hair_rig = read_hair_rig(armature)
-    clip: dict[str, Any] = {"frames": (first, last), "loop": loop, "resets": ()}
-    if settings.is_set_up(armature):
-        specs = settings.read_specs(armature, **clip)
-    else:
-        specs = [HairSpec(armature=armature.name, **clip)] if hair_rig.roots else []
+    specs = clip_specs(hair_rig, first, last, loop)
     return finish(chain_channels(scene, hair_rig, specs, velocity))[0] if specs else None
 
 

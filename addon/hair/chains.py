@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Point
 from ...core.errors import InputError, suggest
-from ...core.hair.bones import RestPose, swing_chains
+from ...core.hair.bones import RestPose, Take, swing_chains
 from ...core.hair.chains import split_chains
 from ...core.hair.options import HairOptions, snake_case
 from ...core.hair.simulate import Work, portion
@@ -21,6 +21,7 @@ from ...core.rig.skeleton import NO_BONE
 from .environment import HairEnvironment, Report, frames_of, loop_warnings
 from .hair_rig import HairRig
 from .playback import Playback, bone_reader, growth, world_matrix
+from .seats import seat_colliders
 
 KEY_BYTES = 72
 """What Blender keeps for one key."""
@@ -36,7 +37,7 @@ class ChainGroup:
 
 
 @dataclass(frozen=True, eq=False)
-class _Recording:
+class Recording:
     """An armature's animation, as far as its chains feel it."""
 
     rest: RestPose
@@ -56,19 +57,9 @@ def chain_channels(
     """Changes nothing. `velocity` is travel that the animation leaves out, in units a second."""
     frames, groups = _common_frames(scene, hair_rig.armature, specs), chain_groups(hair_rig, specs)
     roots = [root for group in groups for root in group.roots]
-    found = yield from portion(_record(scene, hair_rig, specs, roots, velocity), 0, 0.15)
-    turns: dict[int, Floats] = {}
-    count = 0
-    for number, group in enumerate(groups):
-        chains = split_chains(hair_rig.skeleton, hair_rig.skin, group.roots)
-        # Hanging arms lie within a skirt, and would crush it against the hips.
-        track = partial(
-            found.tracks[group.spec], arms=not all(map(hair_rig.hangs_low, group.roots))
-        )
-        work = swing_chains(found.rest, chains, found.changes, track, group.options)
-        turns |= yield from portion(work, *np.linspace(0.15, 1, len(groups) + 1)[number:][:2])
-        count += len(chains)
-    channels = _channels(hair_rig, turns)
+    found = yield from portion(record(scene, hair_rig, specs, velocity), 0, 0.15)
+    (channels,) = yield from portion(swung(hair_rig, groups, [found]), 0.15, 1)
+    count = sum(len(split_chains(hair_rig.skeleton, hair_rig.skin, it.roots)) for it in groups)
     carrier = Transforms.of(found.changes[hair_rig.skeleton.bones[roots[0]].parent][:, None])
     report = Report(
         hair_rig.armature.name,
@@ -84,13 +75,30 @@ def chain_channels(
     return channels, report
 
 
-def _record(
+def swung(
+    hair_rig: HairRig, groups: Sequence[ChainGroup], recordings: Sequence[Recording]
+) -> Work[list[Channels]]:
+    """The channels of each recording."""
+    turns: list[dict[int, Floats]] = [{} for _ in recordings]
+    for number, group in enumerate(groups):
+        chains = split_chains(hair_rig.skeleton, hair_rig.skin, group.roots)
+        low = all(map(hair_rig.hangs_low, group.roots))
+        takes = [Take(it.changes, partial(it.tracks[group.spec], low=low)) for it in recordings]
+        work = swing_chains(recordings[0].rest, chains, takes, group.options)
+        found = yield from portion(work, number / len(groups), (number + 1) / len(groups))
+        turns = [before | own for before, own in zip(turns, found, strict=True)]
+    return [_channels(hair_rig, own) for own in turns]
+
+
+def record(
     scene: bpy.types.Scene,
     hair_rig: HairRig,
     specs: Sequence[HairSpec],
-    roots: list[int],
-    velocity: Point,
-) -> Work[_Recording]:
+    velocity: Point = (0, 0, 0),
+    in_scene: bool = True,
+) -> Work[Recording]:
+    """The animation that is playing. A game clip is not `in_scene`, and meets no furniture."""
+    roots = [root for group in chain_groups(hair_rig, specs) for root in group.roots]
     armature, skeleton, frames = hair_rig.armature, hair_rig.skeleton, frames_of(scene, specs[0])
     anchors = sorted({skeleton.bones[root].parent for root in roots} - {NO_BONE})
     read_anchors = bone_reader(armature, [skeleton.names[bone] for bone in anchors])
@@ -101,6 +109,7 @@ def _record(
     with ExitStack() as cleanup:
         playback = Playback(scene, frames.start, cleanup)
         fitted = hair_rig.colliders(playback, roots)
+        fitted += seat_colliders(playback, hair_rig, frames) if in_scene else []
         around = [
             HairEnvironment(playback, spec, frames, fitted if spec.fit_colliders else [], armature)
             for spec in specs
@@ -114,7 +123,7 @@ def _record(
     still[:, :3] *= scale
     changes = (moved @ np.linalg.pinv(still)).swapaxes(0, 1)
     lengths = np.array([armature.data.bones[name].length for name in skeleton.names])
-    return _Recording(
+    return Recording(
         RestPose(skeleton, bones, lengths),
         dict(zip([*anchors, NO_BONE], changes, strict=True)),
         [

@@ -27,7 +27,8 @@ class Collider:
     half: float = 0.0
     plane: bool = False
     worn: bool = True
-    arm: bool = False
+    upper: bool = False
+    """Only for hair. Hanging arms or a seat would crush a skirt against the hips."""
 
 
 def placed(centre: Floats, axis: Floats) -> Floats:

@@ -23,6 +23,7 @@ from .hair_rig import read_hair_rig
 from .nodes import data_object, insert_modifier, remove_modifiers
 from .playback import Playback, growth, positions
 from .scalp import Probe
+from .seats import seat_colliders
 
 MODIFIER = "Gaitsmith Hair"
 
@@ -124,6 +125,8 @@ def _fitted(
     if not spec.fit_colliders:
         return [], size
     colliders = hair_rig.colliders(playback) if hair_rig else []
+    if hair_rig and colliders:
+        colliders += seat_colliders(playback, hair_rig, frames_of(playback.source, spec))
     if not colliders and not spec.colliders and (ball := fit_sphere(world[:, 0].T)):
         # A bone or a deforming scalp may carry the roots away from their object.
         bone = spec.attach_bone if armature else None

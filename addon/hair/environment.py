@@ -86,15 +86,18 @@ class HairEnvironment:
         recorded: Sequence[Floats],
         size: float,
         velocity: Point = (0, 0, 0),
-        arms: bool = True,
+        low: bool = False,
     ) -> Track:
-        """From what its `readers` recorded. `size` is the character's height, or 0."""
+        """From what its `readers` recorded. `size` is the character's height, or 0.
+
+        A skirt or a tail hangs `low`.
+        """
         scene, spec, middle = self._scene, self._spec, roots.positions[:, 0].mean(1)
         colliders = track_colliders(self.colliders, self._rest, recorded[0], middle)
         return Track(
             roots,
             scene.render.fps / scene.render.fps_base,
-            colliders and colliders.only(np.array([arms or not c.arm for c in self.colliders])),
+            colliders and colliders.only(np.array([not (low and c.upper) for c in self.colliders])),
             wind_at(self._fields, recorded[1], roots.positions),
             metres_per_unit(scene),
             size,

@@ -1,7 +1,7 @@
 """What hair needs of an armature: its skin, its simulated bone chains and its body colliders."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import bpy
@@ -11,7 +11,7 @@ from ...core.arrays import Mask
 from ...core.errors import InputError
 from ...core.hair.chains import find_roots
 from ...core.hair.control_chains import on_controls
-from ...core.hair.fitting import fit_capsules
+from ...core.hair.fitting import Capsule, fit_capsules
 from ...core.rig.roles import ARM, part_of
 from ...core.rig.skeleton import Skeleton, Skin
 from ..rigs import read_rig
@@ -36,6 +36,7 @@ class HairRig:
     """In scene units; 0 if it is no humanoid."""
     roots: dict[int, str]
     """The first bone of each swinging part, with the preset that suits it."""
+    _capsules: dict[frozenset[int], list[Capsule]] = field(default_factory=dict)
 
     @property
     def skeleton(self) -> Skeleton:
@@ -55,11 +56,13 @@ class HairRig:
         if not self.roles:
             return []
         skeleton = self.skeleton
-        loose = skeleton.carries[[*self.roots, *swinging]].any(0)
+        if (key := frozenset(swinging)) not in self._capsules:
+            loose = skeleton.carries[[*self.roots, *swinging]].any(0)
+            self._capsules[key] = fit_capsules(skeleton, self.skin, self.roles, loose)
         with playback.at_rest() as rest:
             matrices = bone_reader(self.armature, skeleton.names)(rest)
         colliders = []
-        for each in fit_capsules(skeleton, self.skin, self.roles, loose):
+        for each in self._capsules[key]:
             # Sizes leave out any scale in the pose, as the rest position does.
             matrix, size = matrices[each.bone], self.read.sizes[each.bone]
             into = matrix[:3, :3] @ skeleton.axes[each.bone].T / size
@@ -68,7 +71,7 @@ class HairRig:
             place = placed(centre, into @ each.axis)
             sizes = (each.radius * scale, each.half * scale)
             arm = part_of(each.label) in ARM
-            colliders.append(Collider(self.armature, name, place, *sizes, arm=arm))
+            colliders.append(Collider(self.armature, name, place, *sizes, upper=arm))
         return colliders
 
 

@@ -182,7 +182,7 @@ class GAITSMITH_PT_hair_solver(_Section):
     def draw(self, context: bpy.types.Context) -> None:
         layout, hair = self.column(), context.object.gaitsmith_hair
         group = active_group(hair)
-        _fields(layout, group, "keep_groom", "global_stiffness", "global_range")
+        _fields(layout, group, "keep_groom", "volume", "global_stiffness", "global_range")
         _fields(layout, group, "ftl_damping", "vsp_accel_threshold", "max_speed_factor")
         _fields(layout, group, "substeps", "local_iterations")
         if context.object.type == "CURVES":

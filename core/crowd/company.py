@@ -12,7 +12,7 @@ from .lanes import LANES
 from .timed_path import TimedPath
 from .walk import SAMPLE, Walk
 
-_ABREAST, _IN_FILE, _FORMING = 0.66, 0.8, 1.6
+_ABREAST, _IN_FILE, _FORMING = 0.72, 0.8, 1.6
 """Metres between companions side by side and in single file, and for the change between them."""
 _BY_THE_WALL = 12.0
 """What a lane costs that leaves a companion no room."""

@@ -37,7 +37,11 @@ def seats_in(
     ground: Ground, area: Area, names: Sequence[str], units: float
 ) -> list[list[SeatPlace]]:
     """The places on each piece of furniture: on the named objects, or else on any."""
-    parts = ground.parts if isinstance(ground, TriangleMesh) else ()
+    parts = (
+        (ground.parts or [("", it) for it in ground.groups])
+        if isinstance(ground, TriangleMesh)
+        else ()
+    )
     known = {name for name, _ in parts}
     if unknown := [name for name in names if name not in known]:
         raise InputError(

@@ -111,6 +111,8 @@ def _carry(arm: _Arm) -> None:
     )
     wrist = arm.shoulder + arm.offset(facing, hanging) + _SWING_KEPT * swing
     arm.reach(wrist, np.ones(len(wrist)), out=0.1)
+    # The bag's weight keeps the hand plumb.
+    arm.pose.rotation(f"hand.{SIDES[arm.side]}")[:] = facing
     arm.pose.finger_curl[:, arm.side] = _FIST
 
 

@@ -1,7 +1,7 @@
 """Bone chains as strands, and their simulated motion as each bone's own rotation."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +10,15 @@ from ..rig.skeleton import NO_BONE, Skeleton
 from . import algebra as al
 from .chains import Chain
 from .options import HairOptions
-from .simulate import Work, portion, simulate
+from .simulate import HairMotion, Work, portion
+from .takes import simulate_takes
 from .track import Track, Transforms
 
 _NO_LENGTH = 0.02
 """Of its chain's length. A bone that leads no further than this has no direction to swing."""
+_PADDING = 0.7, 0.014
+"""The share of a chain's thickness, and the most metres, that never yields. A whipped chain would
+be pressed right down to a capsule, which the skin bulges out of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,46 +50,68 @@ class RestPose:
         return self.joints(chain)[starts + [-1] * (count - len(starts))]
 
 
-def swing_chains(
-    rest: RestPose,
-    chains: Sequence[Chain],
-    changes: Mapping[int, Floats],
-    track_of: Callable[[Transforms], Track],
-    options: HairOptions,
-) -> Work[dict[int, Floats]]:
-    """(4, frames) local rotations by bone.
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One animation of an armature, as its chains feel it."""
 
-    `changes` has the (frames, 4, 4) change from rest of each bone that a chain hangs from, and of
-    the armature itself under NO_BONE.
-    """
-    carriers = {
-        bone: Transforms.carried(np.zeros((1, 3)), change[:, None])
-        for bone, change in changes.items()
-    }
-    local: dict[int, Floats] = {}
+    changes: Mapping[int, Floats]
+    """(frames, 4, 4) from rest of each bone that a chain hangs from; NO_BONE is the armature."""
+    track_of: Callable[[Transforms], Track]
+
+
+def swing_chains(
+    rest: RestPose, chains: Sequence[Chain], takes: Sequence[Take], options: HairOptions
+) -> Work[list[dict[int, Floats]]]:
+    """For each take, (4, frames) local rotations by bone."""
+    carriers = [
+        {
+            bone: Transforms.carried(np.zeros((1, 3)), it[:, None])
+            for bone, it in take.changes.items()
+        }
+        for take in takes
+    ]
+    local: list[dict[int, Floats]] = [{} for _ in takes]
+    padding = min(_PADDING[0] * options.thickness, _PADDING[1])
+    options = replace(options, thickness=options.thickness - padding)
     levels = 1 + max(chain.depth for chain in chains)
     for depth in range(levels):
         level = [chain for chain in chains if chain.depth == depth]
         count = 1 + max(len(rest.swinging(chain)) for chain in level)
         groom = np.array([rest.points(chain, count) for chain in level]).T
         parents = [rest.skeleton.bones[chain.bones[0]].parent for chain in level]
-        roots = _roots(groom[:, 0], parents, changes, carriers)
-        work = simulate(groom, track_of(roots), options)
-        sway = yield from portion(work, depth / levels, (depth + 1) / levels)
-        turns = al.multiply(roots.turns[:, :, None], sway.turns)
-        points = sway.in_world(roots) if depth + 1 < levels else None
-        for strand, chain in enumerate(level):
-            above, segments = roots.turns[:, :, strand], rest.swinging(chain)
-            for index, bone in enumerate(chain.bones):
-                inherits = rest.skeleton.bones[bone].inherits_rotation
-                parent = above if inherits else carriers[NO_BONE].turns[..., 0]
-                if index in segments:
-                    above = turns[:, :, segments.index(index), strand]
-                local[bone] = _in_bone(rest.matrices[bone], al.multiply(al.inverse(parent), above))
-            if points is not None:
-                last = len(segments) - 1
-                shift = points[:, :, last, strand] - al.rotate(above, groom[:, last, strand, None])
-                carriers[chain.bones[-1]] = Transforms(shift[..., None], above[..., None])
+        pairs = list(zip(takes, carriers, strict=True))
+        roots = [_roots(groom[:, 0], parents, take.changes, own) for take, own in pairs]
+        tracks = [take.track_of(it).padded(padding) for take, it in zip(takes, roots, strict=True)]
+        work = simulate_takes(groom, tracks, options)
+        sways = yield from portion(work, depth / levels, (depth + 1) / levels)
+        for n, sway in enumerate(sways):
+            local[n] |= _turn_bones(rest, level, sway, roots[n], carriers[n], depth + 1 < levels)
+    return local
+
+
+def _turn_bones(
+    rest: RestPose,
+    level: list[Chain],
+    sway: HairMotion,
+    roots: Transforms,
+    carriers: dict[int, Transforms],
+    carries: bool,
+) -> dict[int, Floats]:
+    """Local rotations. If more chains hang from these, their last bones join the `carriers`."""
+    turns, local = al.multiply(roots.turns[:, :, None], sway.turns), {}
+    points = sway.in_world(roots) if carries else None
+    for strand, chain in enumerate(level):
+        above, segments = roots.turns[:, :, strand], rest.swinging(chain)
+        for index, bone in enumerate(chain.bones):
+            inherits = rest.skeleton.bones[bone].inherits_rotation
+            parent = above if inherits else carriers[NO_BONE].turns[..., 0]
+            if index in segments:
+                above = turns[:, :, segments.index(index), strand]
+            local[bone] = _in_bone(rest.matrices[bone], al.multiply(al.inverse(parent), above))
+        if points is not None:
+            last = len(segments) - 1
+            shift = points[:, :, last, strand] - al.rotate(above, sway.groom[:, last, strand, None])
+            carriers[chain.bones[-1]] = Transforms(shift[..., None], above[..., None])
     return local
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints, Mask
 from .algebra import TINY, cross, dot, multiply, norm, rotate, swing, unit
 
 FIRMNESS = 60.0
@@ -55,9 +55,20 @@ class Shapes:
         distance[self.plane] = height[self.plane]
         return distance.reshape(len(distance), *points.shape[1:])
 
-    def take(self, indices: Floats) -> "Shapes":
-        """The colliders at `indices`, with repeats."""
-        return Shapes(*(each.take(indices, -1) for each in vars(self).values()))
+    def take(self, colliders: Ints, strands: Ints) -> "Shapes":
+        """One collider for each of some strands, with repeats."""
+        return Shapes(*(each.take(colliders, -1) for each in vars(self).values()))
+
+    def of(self, strands: Ints | slice) -> "Shapes":
+        """As some of the strands meet them."""
+        return self
+
+    def closing(self, velocity: Floats) -> Floats:
+        """(colliders, strands): at most how fast each nears roots of a (3, strands) velocity."""
+        common = velocity[:, :1]
+        own = norm(self.velocity - common) + norm(self.spin) * self.half
+        speed: Floats = own[:, None] + norm(velocity - common)
+        return speed
 
     def outward(self, points: Floats) -> tuple[Floats, Floats]:
         """For one point a collider: its offset from the core, and the way out."""
@@ -67,16 +78,53 @@ class Shapes:
         return offset, np.where(self.plane, self.axis, unit(offset))
 
 
+class OwnShapes(Shapes):
+    """Colliders with other places for each strand. Vectors are (3, colliders, strands)."""
+
+    def distances(self, points: Floats) -> Floats:
+        offset = points.reshape(3, 1, -1, points.shape[-1]) - self.centre[:, :, None]
+        height, half = dot(offset, self.axis[:, :, None]), self.half[:, None, None]
+        along = np.minimum(np.maximum(height, -half), half)
+        distance = np.sqrt(np.abs(dot(offset, offset) + along * (along - 2 * height)))
+        distance -= self.radius[:, None, None]
+        distance[self.plane] = height[self.plane]
+        found: Floats = distance.reshape(len(distance), *points.shape[1:])
+        return found
+
+    def take(self, colliders: Ints, strands: Ints) -> Shapes:
+        fields = vars(self).values()
+        return Shapes(
+            *(it[:, colliders, strands] if it.ndim > 1 else it[colliders] for it in fields)
+        )
+
+    def of(self, strands: Ints | slice) -> Shapes:
+        return OwnShapes(*(it[..., strands] if it.ndim > 1 else it for it in vars(self).values()))
+
+    def closing(self, velocity: Floats) -> Floats:
+        speed: Floats = (
+            norm(self.velocity - velocity[:, None]) + norm(self.spin) * self.half[:, None]
+        )
+        return speed
+
+
 class Contacts:
     """The pairs of a point and a collider that may touch during one substep."""
 
     def __init__(
-        self, near: Mask, shapes: Shapes, gaps: Floats, sunk: Floats, before: Floats, seconds: float
+        self,
+        near: Mask,
+        shapes: Shapes,
+        gaps: Floats,
+        sunk: Floats,
+        before: Floats,
+        seconds: float | Floats,
     ) -> None:
         """The points were at `before`, and `sunk` into their gaps, when the substep began."""
         pairs = np.flatnonzero(near)
         colliders, self._points = np.divmod(pairs, near[0].size)
-        self._shapes = each = shapes.take(colliders)
+        strands = pairs % near.shape[2]
+        self._shapes = each = shapes.take(colliders, strands)
+        seconds = seconds[strands] if isinstance(seconds, np.ndarray) else seconds
         self._reach = each.radius + gaps.take(pairs)
         self._sunk = np.maximum(sunk.take(pairs), 0)
         start = before.reshape(3, -1).take(self._points, 1)
@@ -153,13 +201,16 @@ def sweep(turns: Floats, rest: Floats, roots: Floats, shapes: Shapes, gaps: Floa
                 break
             worst = clearance.argmin(0)
             lift = resting[worst, index, strands] - distance[worst, strands]
-            normal = shapes.take(worst).outward(point)[1]
-            direction = np.where(inside, _lifted(direction, normal, lift, length), direction)
+            normal = shapes.take(worst, strands).outward(point)[1]
+            direction = np.where(inside, lifted(direction, normal, lift, length), direction)
         else:
             point = parent + direction * length
             stuck = np.flatnonzero((shapes.distances(point) < lowest[:, index]).any(0))
-            ends = parent[:, stuck, None] + length[stuck, None] * _WAYS[:, None]
-            clearance = (shapes.distances(ends) - lowest[:, index, stuck, None]).min(0)
+            if not len(stuck):
+                after[:, index], parent = direction, point
+                continue
+            ends = parent[:, None, stuck] + length[stuck] * _WAYS[..., None]
+            clearance = (shapes.of(stuck).distances(ends) - lowest[:, None, index, stuck]).min(0).T
             score = np.where(clearance >= 0, direction[:, stuck].T @ _WAYS, -2)
             free = score.max(1) > -2
             direction[:, stuck[free]] = _WAYS[:, score.argmax(1)[free]]
@@ -168,7 +219,7 @@ def sweep(turns: Floats, rest: Floats, roots: Floats, shapes: Shapes, gaps: Floa
     return unit(multiply(swing(before, after), turns))
 
 
-def _lifted(direction: Floats, normal: Floats, lift: Floats, length: Floats) -> Floats:
+def lifted(direction: Floats, normal: Floats, lift: Floats, length: Floats) -> Floats:
     """The nearest direction that raises a segment's end by `lift` along `normal`."""
     rise = dot(direction, normal)
     # The nudge picks a side for a segment that points straight in.

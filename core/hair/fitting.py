@@ -1,7 +1,7 @@
 """Capsules fitted to a character's skin: head, neck, trunk, arms and legs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +15,8 @@ FEWEST = 8
 """Vertices that a shape needs."""
 TRUNK_SLABS = 7
 _NEXT = {"upper_arm": "forearm", "forearm": "hand", "thigh": "shin", "shin": "foot"}
+_YOKES = {"yoke": np.array([0, 0.5, 0.4, 0.7]), "shoulders": np.array([0, 0.3, 1.5, 0.5])}
+"""Where their fit starts: back, up, half length and radius, in radii of the trunk's top."""
 _TRUNK = ("hips", "spine", "shoulder")
 
 
@@ -29,6 +31,13 @@ class Capsule:
     half: float
     """From the centre to the centre of either cap."""
     radius: float
+
+    def distances(self, points: Floats) -> Floats:
+        """From its surface to (n, 3) points; negative inside."""
+        along = np.clip((points - self.centre) @ self.axis, -self.half, self.half)
+        return np.asarray(
+            np.linalg.norm(points - self.centre - np.outer(along, self.axis), axis=1) - self.radius
+        )
 
 
 def fit_capsules(
@@ -46,11 +55,14 @@ def fit_capsules(
     if necks:
         points = np.concatenate([parts[role] for role in necks])
         found += _limb("neck", roles["neck.0"], points, joints["neck.0"], joints["head"], 1)
+        found += _yoke(np.concatenate([points, *_of_trunk(parts)]), found, axes)
     for role, (start, end) in lines.items():
         if part_of(role) in _NEXT:
             # A thigh tapers, and a skirt lies on it.
             pieces = 2 if part_of(role) == "thigh" else 1
             found += _limb(role, roles[role], parts[role], start, end, pieces)
+        if part_of(role) == "upper_arm":
+            found += _deltoid(role, roles[role], parts[role], start, end)
     return found
 
 
@@ -121,7 +133,7 @@ def _trunk(
     axes: Floats,
 ) -> Iterator[Capsule]:
     """Capsules that lie across the trunk, one above the other."""
-    points = np.concatenate([each for role, each in parts.items() if part_of(role) in _TRUNK])
+    points = np.concatenate(_of_trunk(parts))
     if len(points) < FEWEST:
         return
     up = axes[2]
@@ -140,6 +152,48 @@ def _trunk(
         carrier = max(below, key=lambda role: joints[role] @ up, default="hips")
         half = float(size[0]) - radius
         yield Capsule(f"trunk.{index}", roles[carrier], middle @ axes, axes[0], half, radius)
+
+
+def _of_trunk(parts: Mapping[str, Floats]) -> list[Floats]:
+    return [each for role, each in parts.items() if part_of(role) in _TRUNK]
+
+
+def _yoke(points: Floats, others: list[Capsule], axes: Floats) -> Iterator[Capsule]:
+    """Fills the slope from the neck to the shoulders, on which long hair lies."""
+    top = next((it for it in others if it.label == f"trunk.{TRUNK_SLABS - 1}"), None)
+    if top is None:
+        return
+    rises = (points - top.centre) @ axes[2] / top.radius
+    points = points[(rises > 0) & (rises < 1.6)]
+    if len(points) < FEWEST:
+        return
+    points = points[:: len(points) // 600 + 1]
+    before = np.min([it.distances(points) for it in others], axis=0)
+
+    def shaped(values: Floats) -> Capsule:
+        back, up, half, radius = values * top.radius
+        centre = top.centre + back * axes[1] + up * axes[2]
+        return Capsule("", top.bone, centre, axes[0], abs(half), radius)
+
+    def misfit(values: Floats) -> float:
+        return float(np.square(np.minimum(before, shaped(values).distances(points))).sum())
+
+    moves = np.vstack([np.zeros(4), np.eye(4), -np.eye(4)])
+    for label, start in _YOKES.items():
+        best = start
+        for step in np.geomspace(0.12, 0.02, 16):
+            best = min(best + step * moves, key=misfit)
+        before = np.minimum(before, shaped(best).distances(points))
+        yield replace(shaped(best), label=label)
+
+
+def _deltoid(role: str, bone: int, points: Floats, start: Floats, end: Floats) -> Iterator[Capsule]:
+    """A ball on the shoulder joint, as the top of an arm is thicker than its capsule."""
+    axis = unit(end - start)
+    points = points[(points - start) @ axis < 0.2 * length(end - start)]
+    if len(points) >= FEWEST:
+        radius = float(np.percentile(np.linalg.norm(points - start, axis=1), 70))
+        yield Capsule(f"{role}.top", bone, start, axis, 0.0, radius)
 
 
 def _limb(

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from . import algebra as al
+from .locks import nearest
 from .simulate import HairMotion
 
 MOST_POINTS = 32
@@ -110,13 +111,13 @@ def pick_guides(groom: Groom, count: int) -> Ints:
         return np.arange(len(groom.counts))
     features = _features(groom)
     squares = (features * features).sum(1)
-    nearest = np.full(len(features), np.inf, np.float32)
+    gaps = np.full(len(features), np.inf, np.float32)
     picked = [int(squares.argmin())]
     for _ in range(count - 1):
         last = picked[-1]
-        np.minimum(nearest, squares - 2 * (features @ features[last]) + squares[last], out=nearest)
-        nearest[last] = -np.inf
-        picked.append(int(nearest.argmax()))
+        np.minimum(gaps, squares - 2 * (features @ features[last]) + squares[last], out=gaps)
+        gaps[last] = -np.inf
+        picked.append(int(gaps.argmax()))
     return np.sort(picked)
 
 
@@ -170,15 +171,10 @@ def _leaders(groom: Groom, guides: Ints) -> tuple[Ints, Floats]:
     if len(guides) == count:
         return np.repeat(guides[:, None], LEADERS, 1), np.tile([1.0, 0.0, 0.0], (count, 1))
     features = _features(groom)
-    theirs = features[guides]
-    leaders = np.empty((count, LEADERS), int)
-    rows = max(2_000_000 // len(guides), 1)
-    for first in range(0, count, rows):
-        scores = (theirs * theirs).sum(1) - 2 * features[first : first + rows] @ theirs.T
-        for rank in range(LEADERS):
-            best = leaders[first : first + rows, rank] = scores.argmin(1)
-            scores[np.arange(len(best)), best] = np.inf
-    squares = ((features[:, None] - theirs[leaders]).astype(float) ** 2).sum(-1)
-    # A steep fall keeps a strand with its own lock when neighbouring locks part.
-    weights = 1 / (squares + 1e-9 * squares.mean() + 1e-30) ** 2
-    return leaders, weights / weights.sum(1, keepdims=True)
+    leaders, apart = nearest(features, features[guides], LEADERS + 1)
+    # A weight falls to nothing just where the next guide takes its place, so that the blend has no
+    # steps. Steps show as strips that each follow one guide.
+    apart += 1e-4 * apart.mean() + 1e-30
+    weights = 1 / apart[:, :LEADERS] - (len(guides) > LEADERS) * 0.999 / apart[:, LEADERS:]
+    weights = np.maximum(weights, 0) * (np.arange(LEADERS) < len(guides))
+    return leaders[:, :LEADERS], weights / weights.sum(1, keepdims=True)

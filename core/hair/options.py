@@ -35,6 +35,9 @@ class HairOptions:
     keep_groom: float = _option(
         1.0, 0, 1, "Keep Groom", "At 1 the groom already shows its sag; at 0 it droops further"
     )
+    volume: float = _option(
+        1.0, 0, 1, "Volume", "How far neighbouring strands keep their groomed spacing; 0 frees them"
+    )
     wind: Point = _option(  # noqa: RUF009 - a field, not a shared default
         (0.0, 0.0, 0.0), -100, 100, "Wind", "Velocity of the air in m/s, besides wind fields"
     )

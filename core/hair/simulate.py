@@ -9,11 +9,12 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from . import algebra as al
-from . import loops
+from . import loops, spans
 from .clock import Clock, shapes_at
+from .locks import Locks
 from .options import HairOptions
 from .rods import Rods, build_rods
-from .solver import Device, NumpySolver
+from .solver import Device, NumpySolver, Substep
 from .track import Colliders, Track, Transforms
 from .wind import Gusts
 
@@ -74,41 +75,65 @@ def simulate(
     groom: Floats, track: Track, options: HairOptions, device: Device = NumpySolver
 ) -> Work[HairMotion]:
     """Simulates (3, points, strands) of hair. Shorter strands repeat their last point."""
-    _check(groom, track)
+    check_finite(groom, track)
     turns = np.zeros((4, track.count, groom.shape[1] - 1, groom.shape[2]), np.float32)
     turns[0] = 1
     if not turns.size:
         return HairMotion(groom, turns)
     colliders = track.colliders or Colliders.none(track.count)
-    reach = float(al.norm(np.diff(groom, axis=1)).sum(0).max())
-    looping = track.loop and track.count > 1
-    period = (track.count - 1) / track.fps if looping else None
-    gusts = Gusts(groom[:, 0] * track.unit_scale, options.gusts, period)
-    for run in [slice(0, track.count)] if looping else track.runs():
+    for run in [slice(0, track.count)] if track.loops else track.runs():
         part, near = _part(track, colliders, run)
-        near = near.only(near.in_reach(part.roots, reach).any(0))
-        gaps = _gaps(groom, part, near, options.thickness)
-        rods, skipped = build_rods(groom * track.unit_scale, gaps, options), 0
-        if looping:
-            part, near, skipped = loops.repeated(part, near)
-        frames = _frames(rods, Clock(part, near, options, gusts, reach), options, device)
-        total = skipped + run.stop - run.start
-        done = 0
+        near = near.only(near.in_reach(part.roots, reach_of(groom)).any(0))
+        solved, done = Run(groom, part, near, options), 0
+        frames, total = (
+            _frames(solved.rods, solved.clock, options, device),
+            solved.skipped + part.count,
+        )
         while done < total:
             if (found := next(frames)) is not None:
-                if done >= skipped:
-                    turns[:, run.start + done - skipped] = found
+                if done >= solved.skipped:
+                    turns[:, run.start + done - solved.skipped] = solved.shown(*found)
                 done += 1
             yield (run.start + (run.stop - run.start) * done / total) / track.count
-    if looping:
+    if track.loops:
         loops.close(turns)
     return HairMotion(groom, turns)
 
 
+def reach_of(groom: Floats) -> float:
+    """The length of the longest strand."""
+    return float(al.norm(np.diff(groom, axis=1)).sum(0).max())
+
+
+class Run:
+    """What is solved for one unbroken track."""
+
+    def __init__(self, groom: Floats, track: Track, near: Colliders, options: HairOptions) -> None:
+        metres, period = groom * track.unit_scale, (track.count - 1) / track.fps
+        gusts = Gusts(metres[:, 0], options.gusts, period if track.loops else None)
+        self.rods = build_rods(metres, _gaps(groom, track, near, options.thickness), options)
+        self._locks, self._spans = Locks.of(metres, self.rods, options.volume), None
+        if len(near.radius) and self.rods.lengths.max() > spans.LONG:
+            self._spans = _gaps(spans.sampled(groom), track, near, 0).astype(np.float32)
+        self.skipped = 0
+        """Frames of its clock that lead up to the first that is kept."""
+        if track.loops:
+            track, near, self.skipped = loops.repeated(track, near)
+        self.clock = Clock(track, near, options, gusts, reach_of(groom))
+
+    def shown(self, turns: Floats, tick: Substep) -> Floats:
+        """A solver's turns at the end of a frame, corrected and relative to the roots."""
+        if self._locks:
+            turns = self._locks.settled(turns, tick)
+        if self._spans is not None:
+            turns = spans.clear_spans(turns, tick, self.rods, self._spans)
+        return al.multiply(al.inverse(tick.turn)[:, None], turns)
+
+
 def _frames(
     rods: Rods, clock: Clock, options: HairOptions, device: Device
-) -> Iterator[Floats | None]:
-    """Each frame's turns relative to the roots, after a None for every step of pre-roll."""
+) -> Iterator[tuple[Floats, Substep] | None]:
+    """Each frame's turns and last tick, after a None for every step of pre-roll."""
     tick = clock.start()
     solver = device(rods, options, tick)
     for tick in clock.settling():
@@ -116,13 +141,13 @@ def _frames(
         yield None
     frame = 0
     while True:
-        yield al.multiply(al.inverse(tick.turn)[:, None], solver.turns())
+        yield solver.turns(), tick
         frame += 1
         for tick in clock.towards(frame):
             solver.step(tick)
 
 
-def _check(groom: Floats, track: Track) -> None:
+def check_finite(groom: Floats, track: Track) -> None:
     arrays = {"groom": [groom], "motion of the roots": [track.roots.positions, track.roots.turns]}
     if track.colliders:
         arrays["motion of a collider"] = [track.colliders.places.positions, track.colliders.radius]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -25,7 +25,8 @@ BATCH = 2048
 class Substep:
     """The end of one substep, in float32 metres from an origin that stays near the hair."""
 
-    seconds: float
+    seconds: Any
+    """One number, or (strands,) where several takes are solved together."""
     roots: Floats
     """(3, strands)."""
     turn: Floats
@@ -35,7 +36,7 @@ class Substep:
     wind: Floats
     """(3, strands)."""
     shapes: Shapes
-    calm: float = 1.0
+    calm: Any = 1.0
     """The share of its speed about the root that hair keeps; under 1 while it settles."""
 
     def part(self, strands: slice) -> "Substep":
@@ -58,14 +59,15 @@ Device: TypeAlias = Callable[[Rods, HairOptions, Substep], Solver]
 """Starts hair in its groomed shape, moving with the roots of a tick."""
 
 
-def air_retention(options: HairOptions, seconds: float) -> float:
+def air_retention(options: HairOptions, seconds: Any) -> Any:
     """The share of its speed through the air that hair keeps."""
-    return math.exp(-60 * options.damping * seconds)
+    return math.exp(-60 * options.damping) ** seconds
 
 
-def viscosity(seconds: float) -> float:
+def viscosity(seconds: Any) -> Any:
     """A joint's resistance to a change of bend within one step, over its spring."""
-    return max(RELAXATION / seconds - 1, 0.0)
+    rest = RELAXATION / seconds - 1
+    return rest * (rest > 0)
 
 
 class NumpySolver:
@@ -75,7 +77,7 @@ class NumpySolver:
         count = rods.mass.shape[1]
         size = math.ceil(count / math.ceil(count / BATCH))
         self._parts = [slice(first, first + size) for first in range(0, count, size)]
-        self._batches = [_Batch(rods.part(p), options, start.part(p)) for p in self._parts]
+        self._batches = [Batch(rods.part(p), options, start.part(p)) for p in self._parts]
 
     def step(self, tick: Substep) -> None:
         """Advances to the end of `tick`."""
@@ -87,7 +89,7 @@ class NumpySolver:
         return np.concatenate([batch.turns for batch in self._batches], axis=-1)
 
 
-class _Batch:
+class Batch:
     """The state of some strands. Points are measured from their own root."""
 
     def __init__(self, rods: Rods, options: HairOptions, start: Substep) -> None:
@@ -153,10 +155,8 @@ class _Batch:
         shapes = tick.shapes
         if not len(shapes.radius):
             return None
-        common = tick.velocity[:, :1]
-        speed = al.norm(shapes.velocity - common) + al.norm(shapes.spin) * shapes.half
-        travel = al.norm(target - self.points) + al.norm(tick.velocity - common) * tick.seconds
-        reach = (1.5 * tick.seconds * speed)[:, None, None] + (1.5 * travel + 0.003)
+        closing, travel = shapes.closing(tick.velocity), al.norm(target - self.points)
+        reach = (1.5 * tick.seconds * closing)[:, None] + (1.5 * travel + 0.003)
         sunk = self.rods.gaps - self.distances
         near = sunk > -reach
         if not near.any():
@@ -213,7 +213,8 @@ class _Batch:
         if len(caught):
             rest, roots = self.rods.segments[..., caught], tick.roots[:, caught]
             gaps, turns = self.rods.gaps[..., caught], self.turns.copy()
-            turns[..., caught] = sweep(turns[..., caught], rest, roots, tick.shapes, gaps)
+            shapes = tick.shapes.of(caught)
+            turns[..., caught] = sweep(turns[..., caught], rest, roots, shapes, gaps)
             self._pose(turns)
             moved = self.points[..., caught] + roots[:, None]
-            self.distances[..., caught] = tick.shapes.distances(moved)
+            self.distances[..., caught] = shapes.distances(moved)

@@ -116,6 +116,11 @@ class Track:
         """How many frames there are."""
         return int(self.roots.positions.shape[1])
 
+    @property
+    def loops(self) -> bool:
+        """Whether it is a loop of more than one frame."""
+        return self.loop and self.count > 1
+
     def travelling(self, velocity: Point) -> "Track":
         """With everything moving at a steady velocity as well, in scene units a second."""
         way = np.outer(velocity, np.arange(self.count) / self.fps)[:, :, None]
@@ -125,6 +130,17 @@ class Track:
 
         near = self.colliders and replace(self.colliders, places=further(self.colliders.places))
         return replace(self, roots=further(self.roots), colliders=near)
+
+    def padded(self, metres: float) -> "Track":
+        """With thicker spheres and capsules, and planes that are further forward."""
+        if not (near := self.colliders):
+            return self
+        more, places = metres / self.unit_scale, near.places
+        lift = rotate(places.turns, np.array([[[0.0]], [[0.0]], [[more]]])) * near.plane
+        places = Transforms(places.positions + lift, places.turns)
+        return replace(
+            self, colliders=replace(near, places=places, radius=near.radius + more * ~near.plane)
+        )
 
     def runs(self) -> list[slice]:
         """The stretches of frames between teleports and resets."""

@@ -14,6 +14,7 @@ from gaitsmith.core.errors import InputError
 from gaitsmith.core.hair.spec import read_hair
 from gaitsmith.core.shot import Shot
 from gaitsmith.models.mannequin import add_mannequin
+from gaitsmith.models.sets import add_boxes, box
 from support import hair
 from support.grooms import (
     BONE,
@@ -219,3 +220,36 @@ def test_looping_keys_repeat_to_the_end_of_the_scene(scene):
     early, other, late = (tails_at(scene, rig, names, frame) for frame in (5, 15, 5 + 24 * 9))
     assert late == pytest.approx(early, abs=1e-5)
     assert np.abs(other - early).max() > 1e-3
+
+
+@pytest.mark.parametrize(("bones", "turn"), [(4, np.pi), (8, -np.pi)])
+def test_a_whipped_ponytail_stays_out_of_the_shoulders(scene, bones, turn):
+    armature = add_mannequin(scene)
+    (skin,) = armature.children
+    joints = line((0, 0.12, 1.76), (0, 0.2, 1.3), bones)
+    names = add_chains(armature, {"Ponytail": (BONE + "Head", joints)})
+    turn_bone(armature, BONE + "Head", {4: (0, 0, 0), 8: (0, turn, 0)})
+    bake(scene, armature=armature.name, frames=[1, 24])
+    for frame in range(4, 25):
+        tails = tails_at(scene, armature, names, frame)
+        posed = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        for point in np.linspace(tails[:-1], tails[1:], 5).reshape(-1, 3):
+            _, at, out, _ = posed.closest_point_on_mesh(point)
+            assert np.dot(point - at, out) > 0 or np.linalg.norm(point - at) < 0.002
+
+
+@pytest.mark.parametrize("fitted", [True, False])
+def test_a_ponytail_rests_on_the_back_of_the_chair_that_holds_the_hips(scene, fitted):
+    armature = add_mannequin(scene)
+    joints = line((0, 0.12, 1.76), (0, 0.5, 1.5), 8)
+    names = add_chains(armature, {"Ponytail": (BONE + "Head", joints)})
+    add_boxes(
+        scene, "Chair", [box(-0.3, 0.3, -0.2, 0.2, 0, 0.4), box(-0.3, 0.3, 0.13, 0.25, 0.4, 1.5)]
+    )
+    bpy.context.view_layer.update()
+    table = {"keep_groom": 0, "local_stiffness": 0.5, "fit_colliders": fitted}
+    bake(scene, armature=armature.name, frames=[1, 12], **table)
+    _, y, z = tails_at(scene, armature, names, 12).T
+    assert (
+        z.min() < 1.49 and not ((y > 0.13) & (y < 0.25) & (z < 1.495)).any() and y[-1] > 0.25
+    ) == fitted

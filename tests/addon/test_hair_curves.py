@@ -372,3 +372,20 @@ def test_a_saved_cache_plays_and_motion_blurs_without_the_add_on(scene, tmp_path
     sharp, blurred = (int(row.split()[1]) for row in output.splitlines() if "covered" in row)
     assert np.load(tmp_path / "points.npy") == pytest.approx(points, abs=1e-6)
     assert blurred > 1.5 * sharp > 0
+
+
+def test_volume_keeps_the_crown_and_neighbours_together_in_a_sharp_turn(scene):
+    armature = add_mannequin(scene)
+    groom = add_groom(armature, strands=400, points=12)
+    turn_bone(armature, BONE + "Head", {2: (0, 0, 0), 6: (0, 1.5, 0)})
+    groomed = points_at(scene, groom, 9).reshape(400, 12, 3)
+    apart = np.linalg.norm(groomed[:, None] - groomed, axis=-1).mean(-1) + np.eye(400)
+    crown, lumps, splits = groomed[..., 2] > 1.79, [], []
+    for volume in (0, 1):
+        table = {"preset": "long_straight", "preroll": 0, "volume": volume}
+        bake(scene, object="Groom", frames=[1, 9], **table)
+        shifts = points_at(scene, groom, 9).reshape(400, 12, 3) - groomed
+        lumps.append(np.linalg.norm(shifts[crown], axis=-1).mean())
+        splits.append(np.linalg.norm(shifts - shifts[apart.argmin(1)], axis=-1).mean())
+    assert lumps[1] < 0.5 * lumps[0]
+    assert splits[1] < 0.8 * splits[0]
