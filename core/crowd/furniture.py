@@ -15,7 +15,7 @@ from .spec import Area
 
 _TALLEST, _LONGEST, _SMALLEST = 1.45, 8.0, 0.3
 """Metres of a piece of furniture."""
-_TOUCHING, _WIDEST_BOARD = 0.02, 1.5
+_TOUCHING, _WIDEST_BOARD = 0.05, 1.5
 _SEAT_HEIGHTS, _BENCH_DEPTH, _BENCH_LENGTH = (0.33, 0.6), 0.58, 1.15
 """Metres. A seat without a back must be as narrow and as long as a bench, or it is a table."""
 _MOST_TRIANGLES, _MOST_PIECES = 200_000, 4000

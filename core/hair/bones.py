@@ -82,7 +82,7 @@ def swing_chains(
         pairs = list(zip(takes, carriers, strict=True))
         roots = [_roots(groom[:, 0], parents, take.changes, own) for take, own in pairs]
         tracks = [take.track_of(it).padded(padding) for take, it in zip(takes, roots, strict=True)]
-        work = simulate_takes(groom, tracks, options)
+        work = simulate_takes(groom, [replace(it, spans=True) for it in tracks], options)
         sways = yield from portion(work, depth / levels, (depth + 1) / levels)
         for n, sway in enumerate(sways):
             local[n] |= _turn_bones(rest, level, sway, roots[n], carriers[n], depth + 1 < levels)

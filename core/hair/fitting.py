@@ -124,6 +124,10 @@ def _head(points: Floats, bone: int, axes: Floats) -> Iterator[Capsule]:
         middle, size = _box(points, axes, 1)
         radius = float(min(size[:2].mean(), 1.1 * size.min()))
         yield Capsule("head", bone, middle @ axes, axes[2], max(size[2] - radius, 0), radius)
+        own = (points @ axes.T - middle) / size
+        if len(jaw := points[(own[:, 2] < -0.3) & (own[:, 1] < 0)]) >= FEWEST:
+            middle, size = _box(jaw, axes, 1)
+            yield Capsule("jaw", bone, middle @ axes, axes[2], 0.0, float(size.mean()))
 
 
 def _trunk(

@@ -71,7 +71,7 @@ class Locks:
         samples = groom[:, np.linspace(0, groom.shape[1] - 1, 4).astype(int)].reshape(12, -1).T
         features = ((samples - samples.mean(0)) / 2).astype(np.float32)
         others, apart = nearest(features, features, count)
-        weights = np.maximum(1 - (apart[:, 1:].T / _ONE_LOCK) ** 4, 0) / _NEIGHBOURS
+        weights = np.maximum(1 - (apart[:, 1:].T / _ONE_LOCK) ** 4, 0) / max(count - 1, 2)
         return (
             Locks(groom, rods, others[:, 1:].T.copy(), weights, volume) if weights.any() else None
         )
@@ -94,7 +94,7 @@ class Locks:
             points = roots + al.running_sum(al.unit(wanted) * rods.lengths)
             caught = np.flatnonzero((tick.shapes.distances(points) < self._floors).any((0, 1)))
             if len(caught):
-                own = (each[..., caught] for each in (turns, rods.segments, tick.roots))
+                own = turns[..., caught], rods.segments[..., caught], tick.roots[:, caught]
                 turns[..., caught] = sweep(*own, tick.shapes.of(caught), rods.gaps[..., caught])
         return turns
 

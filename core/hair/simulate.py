@@ -113,7 +113,7 @@ class Run:
         gusts = Gusts(metres[:, 0], options.gusts, period if track.loops else None)
         self.rods = build_rods(metres, _gaps(groom, track, near, options.thickness), options)
         self._locks, self._spans = Locks.of(metres, self.rods, options.volume), None
-        if len(near.radius) and self.rods.lengths.max() > spans.LONG:
+        if len(near.radius) and track.spans:
             self._spans = _gaps(spans.sampled(groom), track, near, 0).astype(np.float32)
         self.skipped = 0
         """Frames of its clock that lead up to the first that is kept."""

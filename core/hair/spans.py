@@ -8,8 +8,6 @@ from .contact import floors, lifted, sweep
 from .rods import Rods
 from .solver import Substep
 
-LONG = 0.05
-"""Metres of a segment that could cut visibly into a neck or a shoulder."""
 SHARES = np.array([0.35, 0.7], np.float32)
 """Where along each segment it is tested."""
 

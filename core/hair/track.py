@@ -110,6 +110,8 @@ class Track:
     """Indices of frames on which the hair starts afresh."""
     loop: bool = False
     """The last frame is the first again, perhaps further on, and the hair must match."""
+    spans: bool = False
+    """Segments are kept out of colliders between their ends too, as bones are long."""
 
     @property
     def count(self) -> int:

@@ -15,7 +15,7 @@ from ..pose import Pose
 from ..result import Motion
 from ..shot import Shot
 from ..stage import Stage
-from .beats.sequencer import groups_of
+from .beats.sequencer import beat_groups
 from .planner import Planner
 
 _LOOK_AHEAD = 240
@@ -60,7 +60,7 @@ def played_again(body: Body, shot: Shot, stage: Stage, earlier: Played | None) -
             same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         else:
             earlier = None
-        starts = [min(group) for group in groups_of(planner.context, dict(enumerate(shot.beats)))]
+        starts = [min(group) for group in beat_groups(planner.context, dict(enumerate(shot.beats)))]
         if earlier and (kept := earlier.checkpoint) and same >= len(kept.spans) in starts:
             planner = kept.fork(planner.context)
         split = max((start for start in starts if start <= same), default=0)

@@ -32,7 +32,7 @@ def people(scene):
 @pytest.mark.slow
 def test_the_lobby_has_people_who_sit_ride_and_carry_and_differ_in_height(scene):
     settings = add_lobby_crowd(scene)
-    settings.count, scene.frame_end = 24, 300
+    settings.count, settings.change_storey, scene.frame_end = 24, 1, 300
     keyed = populate(scene, settings)
     assert not [text for one in keyed for text in one.warnings]
     hips = hips_of(scene, people(scene), range(1, 300, 4))

@@ -39,7 +39,8 @@ def test_the_shader_moves_hair_as_numpy_does(options):
     head = hair.motion(time, angle=np.pi * hair.ease(time, 0.05, 4 / 24), y=-time)
     body = hair.bust(time, head, floor=-0.42)
     track = hair.track(groom, head, colliders=body)
-    options = HairOptions(preroll=0).changed(options)
+    # Volume is applied after either solver, and would spread one strand's graze to its neighbours.
+    options = HairOptions(preroll=0, volume=0).changed(options)
     assert devices._start(render=True)
     shaded, plain = (
         finish(simulate(groom, track, options, device)).in_world(track.roots).transpose(1, 3, 2, 0)

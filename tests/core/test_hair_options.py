@@ -78,6 +78,16 @@ def whip(head, **options):
     return np.abs(np.diff(tips[8:], 2, axis=0)).max()
 
 
+def splitting(**options):
+    """How far two neighbours of unequal length move apart in a shove."""
+    groom = np.concatenate(
+        [strand(8, 0.3), strand(8, 0.27) + np.array([[[0]], [[0.005]], [[0]]])], 2
+    )
+    head = motion(TIME, x=0.2 * ease(TIME, 0.05, 0.2))
+    points = solve(groom, track(groom, head), preroll=0, vsp_coeff=0, **options)
+    return np.abs(points[:, 0, -1, 0] - points[:, 1, -1, 0]).max()
+
+
 # The first value gives more of the measure than the second.
 EFFECTS = {
     "local_stiffness": (droop, 0.5, 0.97),
@@ -86,6 +96,7 @@ EFFECTS = {
     "friction": (lambda **o: -on_floor(**o)[-1, -1, 0], 0.8, 0),
     "thickness": (lambda **o: on_floor(**o)[-1, -1, 2] + 0.14, 0.03, 0.004),
     "keep_groom": (level_droop, 0, 1),
+    "volume": (splitting, 0, 1),
     "wind": (lambda **o: blown(wind_fields=0, **o)[0], (2, 0, 0), (0.5, 0, 0)),
     "wind_fields": (lambda **o: blown(**o)[0], 2, 0.5),
     "gusts": (lambda **o: np.ptp(blown(**o)), 1, 0),

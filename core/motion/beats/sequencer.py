@@ -20,7 +20,7 @@ def run_beats(
 ) -> list[tuple[float, float]]:
     """Add beats numbered from `first` to the timeline; returns the ticks that each spans."""
     spans: list[tuple[float, float]] = []
-    for group in groups_of(context, dict(enumerate(beats, first))):
+    for group in beat_groups(context, dict(enumerate(beats, first))):
         start = float(timeline.now)
         for end in _run_group(context, timeline, group):
             spans.append((start, end))
@@ -30,7 +30,7 @@ def run_beats(
     return spans
 
 
-def groups_of(context: Context, beats: dict[int, Beat]) -> Iterator[dict[int, Beat]]:
+def beat_groups(context: Context, beats: dict[int, Beat]) -> Iterator[dict[int, Beat]]:
     """Runs of moves with what lies in passing between them, and every other beat alone."""
     group: dict[int, Beat] = {}
     between: dict[int, Beat] = {}
