@@ -9,12 +9,10 @@ import math
 import bpy
 from mathutils import Vector
 
-from ..core.arrays import Point
 from .materials import material
-from .sets import add_boxes, box
+from .sets import Boxes, add_boxes, box
 from .units import metres_per_unit
 
-Box = tuple[Point, Point]
 STOREY = 3.4
 _STEPS, _TREAD, _FLIGHT = 20, 0.29, 2.2
 _WELL = (-12.0, 12.0, -7.0, 3.0)
@@ -47,7 +45,7 @@ def add_atrium(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return made
 
 
-def atrium_boxes() -> dict[str, list[Box]]:
+def atrium_boxes() -> dict[str, Boxes]:
     """The set's boxes in metres, by the name of their object."""
     top = 3 * STOREY
     parts = {
@@ -75,7 +73,7 @@ def atrium_boxes() -> dict[str, list[Box]]:
     return parts
 
 
-def _gallery(z: float) -> list[Box]:
+def _gallery(z: float) -> Boxes:
     west, east, south, north = _WELL
     plans = (
         (-18, 18, -12, south),
@@ -86,7 +84,7 @@ def _gallery(z: float) -> list[Box]:
     return [box(x0, x1, y0, y1, z - _SLAB, z) for x0, x1, y0, y1 in plans]
 
 
-def _flight(towards: int, y: float, z: float) -> list[Box]:
+def _flight(towards: int, y: float, z: float) -> Boxes:
     """Along the well's north side, up to its east end or, with -1, its west end."""
     rise, foot = STOREY / _STEPS, _WELL[1] - _STEPS * _TREAD
     boxes = []
@@ -106,7 +104,7 @@ def _flight(towards: int, y: float, z: float) -> list[Box]:
     return boxes
 
 
-def _railings(level: int) -> list[Box]:
+def _railings(level: int) -> Boxes:
     """Round the well, with openings where the flights start and end."""
     (west, east, south, north), z = _WELL, level * STOREY
     foot = west + _STEPS * _TREAD
@@ -120,7 +118,7 @@ def _railings(level: int) -> list[Box]:
     return [part for x0, x1, y0, y1 in lines for part in _rail(x0, x1, y0, y1, z)]
 
 
-def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> list[Box]:
+def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> Boxes:
     """Three bars on posts, along X or Y."""
     (x0, x1), (y0, y1), half = sorted((x0, x1)), sorted((y0, y1)), 0.025
     spans = math.ceil((x1 - x0 + y1 - y0) / 2)
@@ -131,7 +129,7 @@ def _rail(x0: float, x1: float, y0: float, y1: float, z: float) -> list[Box]:
     ]
 
 
-def _rooms(z: float) -> list[Box]:
+def _rooms(z: float) -> Boxes:
     """Three rooms along the north wall, each with two doorways."""
     top = z + STOREY - _SLAB
     boxes = [box(x - 0.06, x + 0.06, 7, 12, z, top) for x in (-6, 6)]

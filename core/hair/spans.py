@@ -23,10 +23,14 @@ def clear_spans(turns: Floats, tick: Substep, rods: Rods, gaps: Floats) -> Float
     shapes, segments, lowest = tick.shapes, al.rotate(turns, rods.segments), floors(gaps)
     points = tick.roots[:, None] + al.running_sum(segments)
     places = sampled(np.concatenate((tick.roots[:, None], points), 1))[:, 1:]
-    if not (shapes.distances(places) < lowest).any():
+    inside = (shapes.distances(places) < lowest).any((0, 2))
+    if not inside.any():
         return turns
-    parent, strands, directions = tick.roots, np.arange(turns.shape[2]), []
-    for index, length in enumerate(rods.lengths):
+    first, last = np.flatnonzero(inside)[[0, -1]] // len(SHARES)
+    parent, strands = points[:, first - 1] if first else tick.roots, np.arange(turns.shape[2])
+    before = al.unit(segments)
+    after = before.copy()
+    for index, length in list(enumerate(rods.lengths))[first : last + 2]:
         direction = al.unit(points[:, index] - parent)
         for row, share in enumerate(SHARES, index * len(SHARES)):
             point = parent + direction * length * share
@@ -35,7 +39,9 @@ def clear_spans(turns: Floats, tick: Substep, rods: Rods, gaps: Floats) -> Float
                 normal = shapes.take(sunk.argmax(0), strands).outward(point)[1]
                 raised = lifted(direction, normal, lift, length * share)
                 direction = np.where(lift > 0, raised, direction)
-        directions.append(direction)
-        parent = parent + direction * length
-    turns = al.multiply(al.swing(al.unit(segments), np.stack(directions, 1)), turns)
-    return sweep(turns, rods.segments, tick.roots, shapes, rods.gaps)
+        after[:, index], parent = direction, parent + direction * length
+    turns = al.multiply(al.swing(before, after), turns)
+    points = tick.roots[:, None] + al.running_sum(after * rods.lengths)
+    if (shapes.distances(points) < floors(rods.gaps)).any():
+        return sweep(turns, rods.segments, tick.roots, shapes, rods.gaps)
+    return turns

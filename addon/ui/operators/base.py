@@ -102,10 +102,19 @@ def remove_item(items: Any, index: int) -> None:
     try:
         items.remove(index)
     except TypeError:
-        raise from_library() from None
+        raise _from_library() from None
 
 
-def from_library() -> InputError:
+def move_beat(settings: Any, source: int, target: int) -> None:
+    """Reorder a beat, which stays the active one."""
+    try:
+        settings.beats.move(source, target)
+    except TypeError:
+        raise _from_library() from None
+    settings.active_beat = target
+
+
+def _from_library() -> InputError:
     return InputError(rpt_("This entry comes from a linked file. Change the list there."))
 
 

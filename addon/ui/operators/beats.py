@@ -42,7 +42,7 @@ from .base import (
     Editing,
     OnArmature,
     armature_in,
-    from_library,
+    move_beat,
     remove_item,
     resolve,
 )
@@ -181,11 +181,7 @@ class GAITSMITH_OT_beat_move(OnBeat, bpy.types.Operator):
 
     def edit(self, _context: bpy.types.Context, settings: Any) -> None:
         index = min(max(settings.active_beat + self.by, 0), len(settings.beats) - 1)
-        try:
-            settings.beats.move(settings.active_beat, index)
-        except TypeError:
-            raise from_library() from None
-        settings.active_beat = index
+        move_beat(settings, settings.active_beat, index)
 
 
 class GAITSMITH_OT_beats_clear(OnBeat, bpy.types.Operator):

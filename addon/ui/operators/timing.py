@@ -15,7 +15,7 @@ from ..settings import beats
 from ..trace import Trace
 from ..translations import rpt_
 from ..wording import labelled
-from .base import HIDDEN, Reporting, from_library
+from .base import HIDDEN, Reporting, move_beat
 from .beats import OnBeat
 
 _GRAB, _SLOP = 6, 4
@@ -122,11 +122,8 @@ class GAITSMITH_OT_bar_drag(Reporting, bpy.types.Operator):
             del middles[self._first_index]
             if (index := sum(middle < frame for middle in middles)) == self._index:
                 return
-            try:
-                settings.beats.move(self._index, index)
-            except TypeError:
-                raise from_library() from None
-            settings.active_beat = self._index = index
+            move_beat(settings, self._index, index)
+            self._index = index
         _bake(context, armature)
         problem = solving.problems.get(armature.session_uid)
         words = problem.problems[0] if problem else rpt_("Frame {frame}").format(frame=frame)
