@@ -35,7 +35,7 @@ from .startup import start_blender
 
 class _PrintSet(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *given: Any, **_: Any) -> None:
-        say(BUILT_IN.get(given[1], DEFAULT_SET).read_text(encoding="utf-8").rstrip())
+        say((BUILT_IN[given[1]] if given[1] else DEFAULT_SET).read_text(encoding="utf-8").rstrip())
         parser.exit()
 
 
@@ -56,7 +56,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--only", metavar="CLIP", action="append", default=[], help="such as idle,walk_*")
     sets = ", ".join(BUILT_IN)
     add("--set", type=_set_path, default=DEFAULT_SET, help=f"{sets}, or a set file of your own")
-    add("--print-set", action=_PrintSet, nargs="?", choices=BUILT_IN, help="print one, to edit")
+    add("--print-set", action=_PrintSet, nargs=0, help="print the default set, to edit")
+    add("--show-set", action=_PrintSet, choices=BUILT_IN, help="print any built-in set")
     add("--responsiveness", metavar="HOW", help="natural or responsive")
     add("--acceleration", metavar="M/S2", help="of the game's controller, for starts")
     add("--braking", metavar="M/S2", help="of the game's controller, for stops")

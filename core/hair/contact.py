@@ -179,11 +179,19 @@ def floors(gaps: Floats) -> Floats:
     return np.where(gaps < 0, gaps - np.float32(SLACK), np.float32(0))
 
 
-def sweep(turns: Floats, rest: Floats, roots: Floats, shapes: Shapes, gaps: Floats) -> Floats:
-    """`turns` changed from root to tip so that no point is inside a collider."""
+def sweep(
+    turns: Floats,
+    rest: Floats,
+    roots: Floats,
+    shapes: Shapes,
+    gaps: Floats,
+    lowest: Floats | None = None,
+) -> Floats:
+    """`turns` changed from root to tip so that no point is below `lowest`, or else its floor."""
     segments = rotate(turns, rest)
     wanted = roots[:, None] + np.cumsum(segments, axis=1)
-    lengths, before, lowest = norm(segments), unit(segments), floors(gaps)
+    lengths, before = norm(segments), unit(segments)
+    lowest = floors(gaps) if lowest is None else lowest
     resting = (lowest + gaps) / 2 + np.float32(2e-5)
     after = before.copy()
     strands = np.arange(roots.shape[1])

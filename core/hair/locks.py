@@ -57,7 +57,9 @@ class Locks:
             (volume * weights).astype(np.float32),
         )
         self._held = (volume * _CROWN_HOLD * _on_crown(groom)).astype(np.float32)
-        self._groom, self._floors = al.running_sum(rods.segments), floors(rods.gaps)
+        self._groom = al.running_sum(rods.segments)
+        # Half of the thickness is kept, as room for the strands that follow these.
+        self._floors = floors(rods.gaps) + np.maximum(rods.gaps, 0) / 2
         points = (groom[:, 1:] - groom[:, :1].mean(2, keepdims=True)).astype(np.float32)
         self._spacing = [al.norm(points - points.take(each, -1)) * _SETTLED for each in others]
 
@@ -95,7 +97,8 @@ class Locks:
             caught = np.flatnonzero((tick.shapes.distances(points) < self._floors).any((0, 1)))
             if len(caught):
                 own = turns[..., caught], rods.segments[..., caught], tick.roots[:, caught]
-                turns[..., caught] = sweep(*own, tick.shapes.of(caught), rods.gaps[..., caught])
+                limits = rods.gaps[..., caught], self._floors[..., caught]
+                turns[..., caught] = sweep(*own, tick.shapes.of(caught), *limits)
         return turns
 
     def _cohesion(self, shifts: Floats) -> Floats:
