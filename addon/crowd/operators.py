@@ -213,6 +213,9 @@ class GAITSMITH_OT_crowd_lobby(_OnScene, bpy.types.Operator):
         if context.window:
             context.window.scene = scene
         add_lobby_crowd(scene)
+        # From outside, only its walls show.
+        if context.space_data and context.space_data.type == "VIEW_3D":
+            context.space_data.region_3d.view_perspective = "CAMERA"
 
 
 class GAITSMITH_OT_crowd_reroll(_OnPerson, bpy.types.Operator):

@@ -105,3 +105,10 @@ def test_the_users_clip_takes_the_place_of_a_gesture(scene, share, clip):
     scene.frame_set(60)
     for bones in (person.pose.bones for person in people(scene)):
         assert bones["mixamorig:LeftHand"].head.z > bones["mixamorig:Head"].head.z + 0.2
+
+
+def test_the_lobby_comes_in_a_scene_of_its_own(scene):
+    add_floor(scene, 4)
+    assert OPS.crowd_lobby() == {"FINISHED"}
+    assert len(scene.objects) == 1
+    assert active_crowd(bpy.data.scenes["Lobby"]).desks[0].object.name == "Desk"
