@@ -56,11 +56,12 @@ def chain_channels(
 ) -> Work[tuple[Channels, Report]]:
     """Changes nothing. `velocity` is travel that the animation leaves out, in units a second."""
     frames, groups = _common_frames(scene, hair_rig.armature, specs), chain_groups(hair_rig, specs)
-    roots = [root for group in groups for root in group.roots]
-    found = yield from portion(record(scene, hair_rig, specs, velocity), 0, 0.15)
+    found = yield from portion(record(scene, hair_rig, specs, groups, velocity), 0, 0.15)
     (channels,) = yield from portion(swung(hair_rig, groups, [found]), 0.15, 1)
     count = sum(len(split_chains(hair_rig.skeleton, hair_rig.skin, it.roots)) for it in groups)
-    carrier = Transforms.of(found.changes[hair_rig.skeleton.bones[roots[0]].parent][:, None])
+    carrier = Transforms.of(
+        found.changes[hair_rig.skeleton.bones[groups[0].roots[0]].parent][:, None]
+    )
     report = Report(
         hair_rig.armature.name,
         "keys",
@@ -94,11 +95,12 @@ def record(
     scene: bpy.types.Scene,
     hair_rig: HairRig,
     specs: Sequence[HairSpec],
+    groups: Sequence[ChainGroup],
     velocity: Point = (0, 0, 0),
     in_scene: bool = True,
 ) -> Work[Recording]:
     """The animation that is playing. A game clip is not `in_scene`, and meets no furniture."""
-    roots = [root for group in chain_groups(hair_rig, specs) for root in group.roots]
+    roots = [root for group in groups for root in group.roots]
     armature, skeleton, frames = hair_rig.armature, hair_rig.skeleton, frames_of(scene, specs[0])
     anchors = sorted({skeleton.bones[root].parent for root in roots} - {NO_BONE})
     read_anchors = bone_reader(armature, [skeleton.names[bone] for bone in anchors])

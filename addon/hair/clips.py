@@ -35,9 +35,10 @@ def clip_chains(
     hair_rig, recordings = read_hair_rig(armature), []
     if not (specs := clip_specs(hair_rig, 0, 0, loop=False)):
         return {}
+    groups = chain_groups(hair_rig, specs)
     for name, clip in clips.items():
         own = [replace(spec, frames=(0, clip.frames), loop=clip.loop) for spec in specs]
         with playing(name):
-            recordings.append(finish(record(scene, hair_rig, own, in_scene=False)))
-    channels = finish(swung(hair_rig, chain_groups(hair_rig, specs), recordings))
+            recordings.append(finish(record(scene, hair_rig, own, groups, in_scene=False)))
+    channels = finish(swung(hair_rig, groups, recordings))
     return dict(zip(clips, channels, strict=True))

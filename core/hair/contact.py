@@ -59,7 +59,7 @@ class Shapes:
         """One collider for each of some strands, with repeats."""
         return Shapes(*(each.take(colliders, -1) for each in vars(self).values()))
 
-    def of(self, strands: Ints | slice) -> "Shapes":
+    def of(self, strands: Ints) -> "Shapes":
         """As some of the strands meet them."""
         return self
 
@@ -97,7 +97,7 @@ class OwnShapes(Shapes):
             *(it[:, colliders, strands] if it.ndim > 1 else it[colliders] for it in fields)
         )
 
-    def of(self, strands: Ints | slice) -> Shapes:
+    def of(self, strands: Ints) -> Shapes:
         return OwnShapes(*(it[..., strands] if it.ndim > 1 else it for it in vars(self).values()))
 
     def closing(self, velocity: Floats) -> Floats:
